@@ -1,0 +1,1 @@
+"""Gathers engines' translations and combines them. Imports no engine."""

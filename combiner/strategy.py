@@ -1,0 +1,56 @@
+"""What a combination method must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mtcore.deadline import NEVER, Deadline
+from mtcore.engine import Engine
+from mtcore.progress import Progress, silent
+from mtcore.settings import Settings
+from mtcore.types import Example, NBest, Pool
+
+Parameters = dict[str, Any]
+"""What tuning learned, as JSON data. A strategy reads it through a pydantic model of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """What a strategy is handed from outside."""
+
+    engines: tuple[str, ...]
+    language_model: Path | None = None
+    """An ARPA file in the target language."""
+    aligner: Path | None = None
+    """A trained model whose word aligner fits the language pair."""
+    base: Engine | None = None
+    """The phrase-based engine that `merge` extends."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The strategy's own keys, which its `Options` validates."""
+
+
+class Strategy(ABC):
+    """Turns pools into translations. Without parameters it is untuned, and still usable."""
+
+    name: ClassVar[str]
+    depth: ClassVar[int] = 1
+    """How many hypotheses it can use from each engine."""
+    Options: ClassVar[type[Settings]] = Settings
+
+    @abstractmethod
+    def __init__(self, setup: Setup, parameters: Parameters | None = None) -> None:
+        """Raises `ValueError` for damaged parameters, and `ConfigError` for what the setup lacks."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
+        """Learn parameters from screened pools, in document order. The same input gives the same result."""
+
+    @abstractmethod
+    def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
+        """Translate the screened pools of one document; each has at least one engine's list.
+
+        Past the deadline it returns the best it has. Safe to call from several threads.
+        """

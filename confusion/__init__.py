@@ -1,0 +1,1 @@
+"""Confusion networks: aligning hypotheses word by word."""

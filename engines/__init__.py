@@ -1,0 +1,1 @@
+"""Translation engines, built in and outside."""

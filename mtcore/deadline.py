@@ -1,0 +1,43 @@
+"""The moment by which work must end."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from mtcore.errors import DeadlineError
+
+
+@dataclass(frozen=True, slots=True)
+class Deadline:
+    """A point on the monotonic clock."""
+
+    at: float
+
+    @classmethod
+    def after(cls, seconds: float | None) -> "Deadline":
+        return NEVER if seconds is None else cls(time.monotonic() + seconds)
+
+    @property
+    def remaining(self) -> float:
+        """Seconds left: never negative, infinite for `NEVER`. Native code takes this."""
+        return max(0.0, self.at - time.monotonic())
+
+    @property
+    def timeout(self) -> float | None:
+        """Seconds left as asyncio, gRPC and httpx take them: None for `NEVER`."""
+        return None if math.isinf(self.at) else self.remaining
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self.at
+
+    def within(self, seconds: float | None) -> "Deadline":
+        """This deadline, or `seconds` from now if that is sooner."""
+        return Deadline(min(self.at, Deadline.after(seconds).at))
+
+    def check(self) -> None:
+        if self.expired:
+            raise DeadlineError("the deadline passed")
+
+
+NEVER = Deadline(math.inf)

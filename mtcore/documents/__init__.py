@@ -1,0 +1,1 @@
+"""Marked-up documents and their ITS 2.0 annotations."""

@@ -1,0 +1,1 @@
+"""Language, alignment and translation models."""

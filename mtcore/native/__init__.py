@@ -1,0 +1,1 @@
+"""The compiled modules, built from native/; each has a stub file here."""

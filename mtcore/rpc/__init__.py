@@ -1,0 +1,1 @@
+"""The gRPC stubs, generated at build time, and conversions to the core types."""

@@ -1,0 +1,1 @@
+"""Dependency trees, and where they come from."""

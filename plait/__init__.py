@@ -1,0 +1,1 @@
+"""Plait asks several translation engines at once and returns one better translation."""

@@ -1,0 +1,71 @@
+"""The entry point. It imports only the command that runs, and turns errors into exit codes."""
+
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from mtcore.errors import EngineError, PlaitError
+
+# Command NAME is the function `run` in plait/cli/NAME.py.
+COMMANDS = {
+    "translate": "Translate text or a document.",
+    "serve": "Serve the configured engines and combinations.",
+    "check": "Check a configuration and try its engines.",
+    "combine": "Combine stored outputs into one translation.",
+    "tune": "Fit a strategy's weights to references.",
+    "compare": "Score every engine and strategy side by side.",
+    "record": "Store live engines' answers for tune and compare.",
+    "train": "Train an engine or a parser.",
+    "merge-tables": "Merge Moses phrase tables.",
+    "its": "Print a document's ITS 2.0 annotations.",
+    "feedback": "Send corrected translations to a server.",
+    "corrections": "Export, prune or replay a log of corrections.",
+}
+
+# Likewise in plait/cli/train/KIND.py.
+TRAINERS = {
+    "phrase": "Train a phrase-based engine.",
+    "memory": "Train a memory-based engine.",
+    "postedit": "Train an engine that corrects another's output.",
+    "treelet": "Train a dependency treelet engine.",
+    "rules": "Train the rankers of the rule-based engine.",
+    "parser": "Train a dependency parser from treebanks.",
+}
+
+ENGINE_FAILURE, MISTAKE = 1, 2
+
+
+def main() -> None:
+    # An exit unwinds the stack, which removes half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        _run(["plait"], "Ask several translation engines at once, and get one better translation.", COMMANDS)
+    except PlaitError as error:
+        _fail(str(error), ENGINE_FAILURE if isinstance(error, EngineError) else MISTAKE)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), MISTAKE)
+
+
+def _run(path: list[str], summary: str, commands: dict[str, str]) -> None:
+    arguments = sys.argv[len(path) :]
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    if arguments[:1] == ["train"] and commands is COMMANDS:
+        _run([*path, "train"], COMMANDS["train"], TRAINERS)
+    elif arguments and arguments[0] in commands:
+        path = [*path, arguments.pop(0)]
+        app.command()(import_module(".".join(["plait.cli", *path[1:]]).replace("-", "_")).run)
+    else:  # the overview, or a mistyped command
+        app.callback(help=summary)(lambda: None)
+        for name, description in commands.items():
+            app.command(name, help=description)(lambda: None)
+    try:
+        sys.exit(app(arguments or ["--help"], prog_name=" ".join(path), standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See '{' '.join(path)} --help'.", MISTAKE)
+
+
+def _fail(message: str, code: int) -> None:
+    print(f"plait: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(code)

@@ -1,0 +1,20 @@
+"""Options that several commands share, so that each is spelled and explained once."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+From = Annotated[str, Option("--from", metavar="LANGUAGE", help="The source language, such as en.")]
+To = Annotated[str, Option("--to", metavar="LANGUAGE", help="The target language, such as es or pt-BR.")]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="The encoding of text files without a byte-order mark.")
+]
+ConfigFile = Annotated[Path | None, Option("--config", metavar="FILE", help="A configuration file.")]
+ModelName = Annotated[
+    str, Option("--model", metavar="NAME", help="An engine or combination, in place of the default.")
+]
+OutputFile = Annotated[
+    Path | None, Option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,1 @@
+"""`plait train`: one file a kind."""

@@ -1,0 +1,1 @@
+"""Scoring engines and strategies against references."""
