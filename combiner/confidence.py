@@ -1,0 +1,94 @@
+"""How good an answer is likely to be.
+
+A confidence is the chrF, from 0 to 1, that the answer is expected to score against a reference like those
+of the tune set. It comes from a logistic curve over how far the engines agree with the answer, and how
+many and how good the engines are that took part.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from fastchrf import pairwise_chrf
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+from combiner.provenance import similarities
+from mtcore.types import Example, Pool
+
+_FEATURES = 9
+_RIDGE = 0.02
+_NEWTON_STEPS = 12
+_USUAL_LENGTH = 100
+
+
+class Outcome(NamedTuple):
+    """What a strategy made of a pool, beside the right translation."""
+
+    text: str
+    pool: Pool
+    reference: str
+
+
+class Calibration(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    quality: dict[str, Annotated[float, Field(ge=0, le=1)]]
+    """Each engine's mean chrF on the tune set."""
+    coefficients: tuple[FiniteFloat, ...] = Field(min_length=_FEATURES, max_length=_FEATURES)
+    """The intercept comes first."""
+
+    @classmethod
+    def fit(cls, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> "Calibration":
+        """Learn from outcomes, which should include pools with engines left out."""
+        scores: dict[str, list[float]] = {}
+        for pool, reference in examples:
+            for engine, hypotheses in pool.lists.items():
+                scores.setdefault(engine, []).append(chrf(hypotheses[0].text, reference))
+        quality = {engine: fmean(own) for engine, own in scores.items()}
+        rows = np.array([_features(text, similarities(text, pool), quality) for text, pool, _ in outcomes])
+        targets = np.array([chrf(text, reference) for text, _, reference in outcomes])
+        coefficients = np.zeros(_FEATURES)
+        penalty = np.diag([1e-3] + [_RIDGE] * (_FEATURES - 1))
+        for _ in range(_NEWTON_STEPS):  # by hand, because scikit-learn takes no fractional targets
+            predicted = 0.5 + 0.5 * np.tanh(rows @ coefficients / 2)
+            curvature = (rows.T * (predicted * (1 - predicted))) @ rows + penalty
+            slope = rows.T @ (targets - predicted) - penalty @ coefficients
+            coefficients += np.linalg.solve(curvature, slope)
+        return cls(quality=quality, coefficients=tuple(coefficients.round(6).tolist()))
+
+    def confidence(self, text: str, similarity: Mapping[str, float]) -> float:
+        """`similarity` says how like `text` the candidate of each engine that took part is."""
+        features = _features(text, similarity, self.quality)
+        logit = sum(weight * value for weight, value in zip(self.coefficients, features, strict=True))
+        return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+def chrf(text: str, reference: str) -> float:
+    """Sentence chrF, from 0 to 1."""
+    score: float = pairwise_chrf([[text]], [[reference]])[0][0][0]
+    return min(score / 100, 1.0)
+
+
+def _features(text: str, similarity: Mapping[str, float], quality: Mapping[str, float]) -> list[float]:
+    """Centred near zero, so that a small tune set shrinks the confidence towards its mean."""
+    usual = sum(quality.values()) / max(len(quality), 1)
+    merits = [quality.get(engine, usual) - usual for engine in similarity]
+    # The answer comes mostly from the closest candidate, whose agreement is therefore no evidence.
+    *others, (_, closest_merit) = sorted(zip(similarity.values(), merits, strict=True))
+    trust = [math.exp(10 * merit) for _, merit in others]
+    backing = sum(weight * alike for weight, (alike, _) in zip(trust, others, strict=True))
+    agreement = backing / sum(trust) - 0.8 if others else 0.0
+    length = math.log((len(text) + 10) / _USUAL_LENGTH)
+    return [
+        1.0,
+        agreement,
+        agreement * abs(agreement),
+        agreement / len(merits),
+        agreement * length,
+        length,
+        1 / len(merits) ** 2,
+        max(merits),
+        closest_merit,
+    ]

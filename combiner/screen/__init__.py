@@ -1,0 +1,1 @@
+"""Cleaning or rejecting bad engine output before any vote."""

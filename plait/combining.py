@@ -1,0 +1,22 @@
+"""A combiner from the names that a user gives."""
+
+from pathlib import Path
+
+from combiner.combiner import Combiner
+from combiner.strategy import Setup
+from combiner.weights import Weights
+from mtcore.errors import ModelError
+from plait.kinds import DEFAULT_STRATEGY, strategy_class
+
+
+def open_combiner(
+    setup: Setup, strategy: str | None = None, weights: Path | None = None, *, screening: bool = True
+) -> Combiner:
+    """Without a name, the strategy is the one that the weights name, or else the default."""
+    if weights is None:
+        return Combiner(strategy_class(strategy or DEFAULT_STRATEGY), setup, screening=screening)
+    loaded = Weights.load(weights)
+    try:
+        return Combiner(strategy_class(strategy or loaded.strategy), setup, loaded, screening=screening)
+    except ModelError as error:
+        raise ModelError(f"{weights}: {error}") from None
