@@ -1,0 +1,71 @@
+"""`plait combine`"""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from mtcore.errors import InputError
+from plait.cli import stored
+from plait.cli.options import Encoding, OutputFile, To
+from plait.cli.terminal import open_output, remark, show_progress
+from plait.outputs.folder import Outputs
+from plait.outputs.resources import Resources, language_pair, parse_assignments
+from plait.outputs.stream import Job, batches
+from plait.processes import map_on_processes
+
+_MOST_REMARKS = 10
+
+
+def run(
+    outputs: stored.OutputPaths,
+    to: To,
+    from_: stored.MaybeFrom = None,
+    source: stored.Source = None,
+    docs: stored.Docs = None,
+    strategy: stored.StrategyName = None,
+    weights: Annotated[Path | None, Option(metavar="FILE", help="Weights from plait tune.")] = None,
+    output: OutputFile = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Write JSON Lines, with confidences, engines and rejections.")
+    ] = False,
+    nbest: Annotated[int, Option(min=1, max=200, metavar="N", help="Hypotheses a segment, with --json.")] = 1,
+    option: stored.StrategyOptions = None,
+    language_model: stored.LanguageModel = None,
+    aligner: stored.Aligner = None,
+    base: stored.Base = None,
+    screening: stored.Screening = True,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Combine stored outputs into one translation, a line a segment."""
+    if nbest > 1 and not as_json:
+        raise InputError("--nbest needs --json, since plain output is one line a segment")
+    pair = language_pair(from_, to)
+    files = Outputs.find(outputs or (), source, None, docs, encoding, output).without_reference()
+    resources = Resources(language_model, aligner, base, parse_assignments(option))
+    job = Job(
+        partial(resources.combiner, list(files.engines), pair, strategy, weights, screening),
+        pair,
+        nbest,
+        as_json,
+    )
+    if absent := [engine for engine in job.combiner.setup.engines if engine not in files.engines]:
+        remark(f"The weights also name {', '.join(absent)}: combining without.")
+    total = files.count() or 0
+    done = unanswered = 0
+    rejections: Counter[str] = Counter()
+    with open_output(output) as stream, show_progress() as progress:
+        for combined in map_on_processes(job, batches(files.rows())):
+            stream.writelines(combined.lines)
+            for at, why in combined.unanswered.items():
+                if (unanswered := unanswered + 1) <= _MOST_REMARKS:
+                    remark(f"Line {done + at + 1} is left empty: {why}")
+            rejections += combined.rejections
+            done += len(combined.lines)
+            progress("Combining", done, total)
+    if unanswered > _MOST_REMARKS:
+        remark(f"{unanswered} lines in all are left empty.")
+    if rejections:
+        remark(f"Candidates rejected: {'; '.join(f'{why} ({n})' for why, n in rejections.most_common())}.")

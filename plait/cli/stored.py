@@ -1,0 +1,43 @@
+"""Options of the commands that work on stored outputs."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from plait.kinds import STRATEGIES
+
+OutputPaths = Annotated[
+    list[Path] | None,
+    Argument(
+        metavar="OUTPUTS...",
+        help="Files, or a folder of them, one an engine: a line a segment, Moses n-best or JSON Lines.",
+    ),
+]
+MaybeFrom = Annotated[
+    str | None, Option("--from", metavar="LANGUAGE", help="The source language, such as en.")
+]
+Source = Annotated[Path | None, Option("--source", metavar="FILE", help="The source, a line a segment.")]
+Reference = Annotated[
+    Path | None, Option("--reference", metavar="FILE", help="Right translations, a line a segment.")
+]
+Docs = Annotated[
+    Path | None,
+    Option("--docs", metavar="FILE", help="Each segment's document: a name, or a domain, a tab and a name."),
+]
+StrategyName = Annotated[
+    str | None, Option("--strategy", metavar="NAME", help=f"One of {', '.join(STRATEGIES)}.")
+]
+StrategyOptions = Annotated[
+    list[str] | None, Option("--option", metavar="KEY=VALUE", help="An option of the strategy. Repeatable.")
+]
+LanguageModel = Annotated[
+    Path | None, Option("--language-model", metavar="FILE", help="An ARPA model of the target language.")
+]
+Aligner = Annotated[
+    Path | None, Option("--aligner", metavar="DIR", help="A trained model whose word aligner to use.")
+]
+Base = Annotated[Path | None, Option("--base", metavar="DIR", help="The phrase model that merge extends.")]
+Screening = Annotated[
+    bool, Option("--screening/--no-screening", help="Clean or reject bad candidates before the vote.")
+]

@@ -1,0 +1,1 @@
+"""Engines' stored outputs: finding, combining and recording them."""

@@ -1,0 +1,136 @@
+"""Files that match line for line: each engine's output, and perhaps a source, references and documents."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mtcore.errors import InputError
+from mtcore.outputs import Record, iter_records
+from mtcore.text.languages import LanguagePair
+from mtcore.text.lines import iter_lines
+from mtcore.types import Example, Pool, Segment
+
+SYSTEMS, SOURCE, REFERENCE, DOCS = "systems", "source.txt", "reference.txt", "docs.tsv"
+UNKNOWN_LANGUAGE = "und"
+_NOT_AN_ENGINE = re.compile(r"\..*|.*~|source\.txt|reference\d*\.txt|docs\.tsv|desktop\.ini|Thumbs\.db")
+
+
+class Row(NamedTuple):
+    """One segment of every file, before the outputs are parsed."""
+
+    source: str | None
+    reference: str | None
+    domain: str
+    document: str
+    records: dict[str, Record]
+
+    def pool(self, pair: LanguagePair) -> Pool:
+        segment = Segment((self.source or "").strip(), pair, self.domain, document=self.document)
+        if self.source is not None and not segment.text:
+            return Pool(segment, {})
+        return Pool(segment, {e: own for e, record in self.records.items() if (own := record.hypotheses())})
+
+
+@dataclass(frozen=True, slots=True)
+class Outputs:
+    engines: Mapping[str, Path]
+    source: Path | None = None
+    reference: Path | None = None
+    docs: Path | None = None
+    encoding: str = "utf-8"
+
+    @classmethod
+    def find(
+        cls,
+        paths: Sequence[Path],
+        source: Path | None = None,
+        reference: Path | None = None,
+        docs: Path | None = None,
+        encoding: str = "utf-8",
+        written: Path | None = None,
+    ) -> "Outputs":
+        """Take files and folders as the user names them. `written` is the file that the command will make."""
+        others = {path.resolve() for path in (source, reference, docs, written) if path}
+        engines: dict[str, Path] = {}
+        for path in paths:
+            if path.is_dir():
+                source, docs = source or _existing(path / SOURCE), docs or _existing(path / DOCS)
+                reference = reference or _existing(path / REFERENCE)
+            elif path.resolve() in others:
+                raise InputError(f"{path} is named both as an engine's output and by an option")
+            for file in _files_in(path, others) if path.is_dir() else [path]:
+                name = Path(file.name.removesuffix(".gz")).stem
+                if name in engines:
+                    raise InputError(f"{engines[name]} and {file} both name the engine {name}: rename one")
+                engines[name] = file
+        if not engines:
+            raise InputError("name the engines' outputs: files, or a folder of them")
+        if written and written.resolve() in {path.resolve() for path in (source, reference, docs) if path}:
+            raise InputError(f"{written} is an input: write to another file")
+        return cls(engines, source, reference, docs, encoding)
+
+    def without_reference(self) -> "Outputs":
+        return replace(self, reference=None)
+
+    def rows(self) -> Iterator[Row]:
+        """Stream the segments. Files of unequal length are refused when the shortest ends."""
+        sides = [path for path in (self.source, self.reference, self.docs) if path]
+        streams: list[Iterator[Any]] = [iter_records(path, self.encoding) for path in self.engines.values()]
+        streams += [iter_lines(path, self.encoding) for path in sides]
+        for done, items in enumerate(zip_longest(*streams)):
+            if None in items:
+                counts = [
+                    done + (item is not None) + sum(1 for _ in rest)
+                    for item, rest in zip(items, streams, strict=True)
+                ]
+                raise _unequal(dict(zip([*self.engines.values(), *sides], counts, strict=True)))
+            lines = iter(items[len(self.engines) :])
+            source, reference, label = (
+                next(lines) if path else None for path in (self.source, self.reference, self.docs)
+            )
+            yield Row(
+                source, reference, *parse_docs_line(label or ""), dict(zip(self.engines, items, strict=False))
+            )
+
+    def count(self) -> int | None:
+        """Check every file's length before any work is done. None if one is a pipe, which reads only once."""
+        paths = [*self.engines.values(), self.source, self.reference, self.docs]
+        return sum(1 for _ in self.rows()) if all(path.is_file() for path in paths if path) else None
+
+    def examples(self, pair: LanguagePair) -> list[Example]:
+        if self.reference is None:
+            raise InputError(f"references are needed: give --reference, or put {REFERENCE} in the folder")
+        return [Example(row.pool(pair), (row.reference or "").strip()) for row in self.rows()]
+
+
+def read_examples(folder: Path, pair: LanguagePair, encoding: str = "utf-8") -> list[Example]:
+    return Outputs.find([folder], encoding=encoding).examples(pair)
+
+
+def parse_docs_line(line: str) -> tuple[str, str]:
+    """The domain and the document of `DOCUMENT`, or of `DOMAIN<tab>DOCUMENT` as WMT writes it."""
+    columns = [column.strip() for column in line.strip().split("\t")]
+    return (columns[0], columns[1]) if len(columns) > 1 else ("", columns[0])
+
+
+def _existing(path: Path) -> Path | None:
+    return path if path.is_file() else None
+
+
+def _files_in(folder: Path, others: set[Path]) -> list[Path]:
+    if (folder / SYSTEMS).is_dir():
+        folder = folder / SYSTEMS
+    files = [path for path in sorted(folder.iterdir()) if not _NOT_AN_ENGINE.fullmatch(path.name)]
+    if not (files := [path for path in files if not path.is_dir() and path.resolve() not in others]):
+        raise InputError(f"{folder} holds no engine's output")
+    return files
+
+
+def _unequal(counts: Mapping[Path, int]) -> InputError:
+    """Name a file of the usual length, and one that differs."""
+    usual = max(counts, key=lambda path: list(counts.values()).count(counts[path]))
+    odd = next(path for path in counts if counts[path] != counts[usual])
+    return InputError(f"{usual} has {counts[usual]} segments, but {odd} has {counts[odd]}")

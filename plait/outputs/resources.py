@@ -1,0 +1,67 @@
+"""What a strategy is handed by the offline commands, where there is no configuration file."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from combiner.combiner import Combiner
+from combiner.strategy import Setup
+from mtcore.errors import InputError
+from mtcore.text.languages import LanguagePair, normalize
+from plait.combining import open_combiner
+from plait.kinds import engine_settings
+from plait.outputs.folder import UNKNOWN_LANGUAGE
+
+
+@dataclass(frozen=True)
+class Resources:
+    """Paths and plain values only, so that another process can load the same."""
+
+    language_model: Path | None = None
+    aligner: Path | None = None
+    base: Path | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def setup(self, engines: Sequence[str], pair: LanguagePair) -> Setup:
+        base = None
+        if self.base is not None:
+            base = engine_settings("phrase").model_validate({"kind": "phrase", "path": self.base}).build({})
+            known = pair.source != UNKNOWN_LANGUAGE
+            if not any(own.covers(pair if known else own._replace(target=pair.target)) for own in base.pairs):
+                raise InputError(
+                    f"{self.base} translates {base.pairs[0]}, not {pair if known else 'into ' + pair.target}"
+                )
+        return Setup(tuple(engines), self.language_model, self.aligner, base, self.options)
+
+    def combiner(
+        self,
+        engines: Sequence[str],
+        pair: LanguagePair,
+        strategy: str | None,
+        weights: Path | None,
+        screening: bool,
+    ) -> Combiner:
+        combiner = open_combiner(self.setup(engines, pair), strategy, weights, screening=screening)
+        if combiner.weights is not None:
+            combiner.weights.require_language(pair.target)
+        return combiner
+
+
+def language_pair(source: str | None, target: str) -> LanguagePair:
+    return LanguagePair(normalize(source) if source else UNKNOWN_LANGUAGE, normalize(target))
+
+
+def parse_assignments(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """Read `KEY=VALUE` arguments. A value is JSON where it can be, and otherwise a string."""
+    values = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"{assignment!r} is not of the form KEY=VALUE")
+        try:
+            values[key.strip()] = json.loads(value)
+        except ValueError:
+            values[key.strip()] = value.strip()
+    return values
