@@ -1,0 +1,102 @@
+"""Parallel corpora: reading them, leaving out pairs that would teach nothing, and sparing some for tuning."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtcore.errors import InputError
+from mtcore.text.languages import LanguagePair
+from mtcore.text.lines import iter_lines, read_lines, require_equal_lengths
+from mtcore.text.tokens import words
+from mtcore.types import Alignment
+
+MOST_TOKENS = 200
+MOST_CHARACTERS = 2000
+WIDEST_RATIO = 9
+"""Of one side's tokens to the other's."""
+HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT = 0.1, 50, 1000
+
+
+@dataclass(frozen=True, slots=True)
+class SentencePair:
+    source: str
+    target: str
+    domain: str = ""
+    marked: tuple[Alignment, ...] = ()
+    """Do-not-translate spans and terms with their counterparts, in source order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    pairs: list[SentencePair]
+    skipped: Counter[str]
+    """How many pairs were left out, by reason."""
+
+
+def read_corpus(
+    source: Path, target: Path | None, languages: LanguagePair, encoding: str = "utf-8"
+) -> Corpus:
+    """Read two files that match line for line, or one with a tab between source and target."""
+    corpus = screen(
+        _read_columns(source, encoding) if target is None else _read_sides(source, target, encoding)
+    )
+    if not corpus.pairs:
+        raise InputError(f"{source} holds no usable sentence pair{describe_skipped(corpus, ': ')}")
+    return corpus
+
+
+def screen(pairs: Iterable[SentencePair]) -> Corpus:
+    corpus = Corpus([], Counter())
+    for pair in pairs:
+        if fault := _fault(pair):
+            corpus.skipped[fault] += 1
+        else:
+            corpus.pairs.append(pair)
+    return corpus
+
+
+def describe_skipped(corpus: Corpus, lead: str) -> str:
+    counts = ", ".join(f"{count} {reason}" for reason, count in sorted(corpus.skipped.items()))
+    return counts and f"{lead}skipped {counts}"
+
+
+def hold_out(pairs: Sequence[SentencePair]) -> tuple[list[SentencePair], list[SentencePair]]:
+    """Split a corpus into pairs to train on and pairs to tune on.
+
+    The latter are spread evenly over the pairs whose source occurs once: tuning on a sentence that
+    training has seen would overrate long phrases. There are none if too few can be spared.
+    """
+    occurrences = Counter(pair.source for pair in pairs)
+    unique = [at for at, pair in enumerate(pairs) if occurrences[pair.source] == 1]
+    size = min(int(len(unique) * HELD_OUT_SHARE), MOST_HELD_OUT)
+    held = {unique[step * len(unique) // size] for step in range(size)} if size >= FEWEST_HELD_OUT else set()
+    return [pair for at, pair in enumerate(pairs) if at not in held], [pairs[at] for at in sorted(held)]
+
+
+def _read_sides(source: Path, target: Path, encoding: str) -> Iterator[SentencePair]:
+    sources, targets = read_lines(source, encoding), read_lines(target, encoding)
+    require_equal_lengths({source: sources, target: targets})
+    return (SentencePair(one.strip(), other.strip()) for one, other in zip(sources, targets, strict=True))
+
+
+def _read_columns(path: Path, encoding: str) -> Iterator[SentencePair]:
+    """Further columns, such as Tatoeba's attributions, are ignored."""
+    for number, line in enumerate(iter_lines(path, encoding), 1):
+        source, tab, rest = line.partition("\t")
+        if source.strip() and not tab:
+            raise InputError(
+                f"{path}, line {number}: no tab between source and target; for two files, give both"
+            )
+        yield SentencePair(source.strip(), rest.partition("\t")[0].strip())
+
+
+def _fault(pair: SentencePair) -> str | None:
+    if max(len(pair.source), len(pair.target)) > MOST_CHARACTERS:
+        return "overlong"
+    fewer, more = sorted((len(words(pair.source)), len(words(pair.target))))
+    if not fewer:
+        return "empty"
+    if more > MOST_TOKENS:
+        return "overlong"
+    return "unbalanced" if more > WIDEST_RATIO * fewer else None

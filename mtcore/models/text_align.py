@@ -1,0 +1,72 @@
+"""What every trained engine keeps about its two languages: how to prepare them, and how they align."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtcore.corpus import SentencePair
+from mtcore.errors import ModelError
+from mtcore.model_folder import open_model, read_manifest
+from mtcore.models.aligned_corpus import AlignedCorpus
+from mtcore.models.sequences import Text
+from mtcore.models.word_align import WordAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.text.languages import LanguagePair
+from mtcore.text.preparer import Preparer
+from mtcore.types import Alignment, Span
+
+FOLDER = "aligner"
+
+
+@dataclass(frozen=True, slots=True)
+class TextAligner:
+    source: Preparer
+    target: Preparer
+    words: WordAligner
+
+    @classmethod
+    def train(
+        cls, pairs: Sequence[SentencePair], languages: LanguagePair, progress: Progress = silent
+    ) -> tuple["TextAligner", AlignedCorpus]:
+        sides = [pair.source for pair in pairs], [pair.target for pair in pairs]
+        (source, source_text), (target, target_text) = (
+            _prepare(sides[side], languages[side], sides[1 - side])
+            for side in track(range(2), "Preparing text", progress)
+        )
+        words, corpus = WordAligner.train(source_text, target_text, progress)
+        return cls(source, target, words), corpus
+
+    def align(self, source: str, target: str) -> tuple[Alignment, ...]:
+        """The links between the words of two texts, in source order."""
+        sources, targets = self.source.tokens(source), self.target.tokens(target)
+        links = self.words.align([token.text for token in sources], [token.text for token in targets])
+        return tuple(Alignment(Span(*sources[i][1:]), Span(*targets[j][1:])) for i, j in links)
+
+    def save(self, model_folder: Path) -> None:
+        self.source.save(model_folder / FOLDER / "source")
+        self.target.save(model_folder / FOLDER / "target")
+        self.words.save(model_folder / FOLDER / "words")
+
+    @classmethod
+    def load(cls, model_folder: Path) -> "TextAligner":
+        folder = model_folder / FOLDER
+        source, target = Preparer.load(folder / "source"), Preparer.load(folder / "target")
+        return cls(source, target, WordAligner.load(folder / "words"))
+
+    @property
+    def languages(self) -> LanguagePair:
+        return LanguagePair(self.source.language, self.target.language)
+
+
+def open_aligner(model_folder: Path) -> TextAligner:
+    """The aligner of a trained engine of any kind."""
+    manifest = read_manifest(model_folder)
+    open_model(model_folder, manifest.kind, manifest.format_version)
+    if not (model_folder / FOLDER).is_dir():
+        raise ModelError(f"{model_folder} holds a {manifest.kind} model, which has no word aligner")
+    return TextAligner.load(model_folder)
+
+
+def _prepare(texts: Sequence[str], language: str, translations: Sequence[str]) -> tuple[Preparer, Text]:
+    preparer = Preparer.learn(texts, language, translations)
+    return preparer, Text.of(map(preparer.words, texts))

@@ -1,0 +1,137 @@
+"""Word alignment: Model 1, then an HMM, with both directions trained in agreement (Liang et al. 2006).
+
+The algorithms are in native/align. Words are cut to a case-blind stem first, which lets the forms of a
+word share their evidence. The result is the same on any number of cores.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from mtcore.cores import map_on_cores
+from mtcore.models.aligned_corpus import AlignedCorpus, Link, unpack_links
+from mtcore.models.arrays import Floats, Ints, Longs, map_array, reading, save_arrays
+from mtcore.models.lexicon import Lexicon
+from mtcore.models.sequences import Sequences, Text, Vocabulary
+from mtcore.native import align as native
+from mtcore.progress import Progress, silent, track
+
+STEM_LETTERS = 5
+MODEL1_ROUNDS, HMM_ROUNDS = 4, 5
+NEGLIGIBLE_COUNT = 1e-3
+"""Once the HMM has had a round, pairs expected less often than this are forgotten."""
+SENTENCES_A_TASK = 1000
+LONGEST_BLOCK = 1000
+"""Longer pairs are aligned in proportional blocks, so that time and memory grow with their length."""
+
+T = TypeVar("T")
+
+
+class _Counts(NamedTuple):
+    """The arguments of `native.Model`."""
+
+    keys: Longs
+    pairs: Floats
+    frequencies: Floats
+    jumps: Floats
+
+
+class WordAligner:
+    def __init__(self, stems: Vocabulary, counts: _Counts, lexicon: Lexicon) -> None:
+        self._stems, self._counts = stems, counts
+        self.lexicon = lexicon
+
+    @classmethod
+    def train(
+        cls, source: Text, target: Text, progress: Progress = silent
+    ) -> tuple["WordAligner", AlignedCorpus]:
+        stems = Text.of([map(_stem, source.vocabulary.words), map(_stem, target.vocabulary.words)])
+        sources = Sequences(stems.sentences[0][source.sentences.items], source.sentences.starts)
+        targets = Sequences(stems.sentences[1][target.sentences.items], target.sentences.starts)
+        counts = _estimate(sources, targets, len(stems.vocabulary), progress)
+        model, arrays = native.Model(*counts), _arrays(sources, targets)
+        parts = _in_tasks(lambda first, last: Sequences(*model.align(*arrays, first, last)), len(sources))
+        corpus = AlignedCorpus(source, target, Sequences.concatenate(parts))
+        return cls(stems.vocabulary, counts, Lexicon.count(corpus)), corpus
+
+    def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
+        """Link the words of a new pair. Unknown words go by their spelling and their place."""
+        if not source or not target:
+            return []
+        known, unknown = self._stems.numbers, dict[str, int]()
+
+        def number(stem: str) -> int:
+            return known[stem] if stem in known else unknown.setdefault(stem, len(known) + len(unknown))
+
+        blocks = ceil(max(len(source), len(target)) / LONGEST_BLOCK)
+        sources, targets = (
+            Sequences(
+                np.array([number(_stem(word)) for word in words], np.int32),
+                np.arange(blocks + 1) * len(words) // blocks,
+            )
+            for words in (source, target)
+        )
+        links = Sequences(*self._model.align(*_arrays(sources, targets), 0, blocks))
+        corners = zip(sources.starts[:-1].tolist(), targets.starts[:-1].tolist(), strict=True)
+        return [
+            (top + i, left + j) for at, (top, left) in enumerate(corners) for i, j in unpack_links(links[at])
+        ]
+
+    @cached_property
+    def _model(self) -> native.Model:
+        with reading("the word aligner"):
+            return native.Model(*self._counts)
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, **self._counts._asdict())
+        self._stems.save(folder / "stems.json")
+        self.lexicon.save(folder / "lexicon")
+
+    @classmethod
+    def load(cls, folder: Path) -> "WordAligner":
+        counts = _Counts(
+            map_array(folder, "keys", np.int64),
+            *(map_array(folder, name, np.float32) for name in _Counts._fields[1:]),
+        )
+        return cls(Vocabulary.load(folder / "stems.json"), counts, Lexicon.load(folder / "lexicon"))
+
+
+def _stem(word: str) -> str:
+    """Numbers and identifiers stay whole: one that begins like another is no form of it."""
+    return (word[:STEM_LETTERS] if word.isalpha() else word).casefold()
+
+
+def _arrays(sources: Sequences, targets: Sequences) -> tuple[Ints, Longs, Ints, Longs]:
+    return sources.items, sources.starts, targets.items, targets.starts
+
+
+def _in_tasks(work: Callable[[int, int], T], sentences: int) -> list[T]:
+    firsts = range(0, sentences, SENTENCES_A_TASK)
+    return map_on_cores(lambda first: work(first, min(first + SENTENCES_A_TASK, sentences)), firsts)
+
+
+def _estimate(sources: Sequences, targets: Sequences, stems: int, progress: Progress) -> _Counts:
+    """Expectation maximisation, from no counts at all."""
+    keys = np.sort(native.meeting_pairs(*_arrays(sources, targets)))
+    frequencies = np.concatenate([np.bincount(side.items, minlength=stems) for side in (sources, targets)])
+    no_jumps = np.zeros(0, np.float32)
+    counts = _Counts(keys, np.zeros(len(keys), np.float32), frequencies.astype(np.float32), no_jumps)
+    for done in track(range(1, MODEL1_ROUNDS + HMM_ROUNDS + 1), "Aligning words", progress):
+        expected = _expect(counts, sources, targets)
+        pairs = expected.pairs()
+        kept = pairs >= (NEGLIGIBLE_COUNT if done > MODEL1_ROUNDS else 0)
+        jumps = expected.jumps() if done >= MODEL1_ROUNDS else no_jumps
+        counts = counts._replace(keys=counts.keys[kept], pairs=pairs[kept], jumps=jumps)
+    return counts
+
+
+def _expect(counts: _Counts, sources: Sequences, targets: Sequences) -> native.Expectations:
+    model, expected = native.Model(*counts), native.Expectations(len(counts.keys))
+    _in_tasks(
+        lambda first, last: model.expect(*_arrays(sources, targets), first, last, expected), len(sources)
+    )
+    return expected

@@ -1,0 +1,175 @@
+"""Between a reader's text and a model's words, in one language. It is learned, and stored with the model."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from mtcore.models.arrays import load_record, reading, save_record
+from mtcore.text import tokens as plain
+from mtcore.text.languages import base_language, is_unspaced
+from mtcore.text.spacing import Spacing, gaps, learn_spacing
+from mtcore.text.subwords import UNSPACED_LETTER, Subwords
+from mtcore.text.tokens import Token
+from mtcore.text.truecase import Casing, learn_casing, restore_case, truecase
+from mtcore.types import Span
+
+SPACING_SAMPLE = 20000
+"""Sentences enough to show how a language is spaced."""
+
+_ELIDING_LANGUAGES = frozenset({"fr", "it", "ca", "oc", "co", "ht", "wa"})
+_AFTER_APOSTROPHE = regex.compile(r"(?<=['’])")
+_BEFORE_APOSTROPHE = regex.compile(r"(?=['’])")
+_UNSPACED_RUN = regex.compile(f"({UNSPACED_LETTER}+)", regex.V1)
+
+
+class Word(NamedTuple):
+    """A word that a model has generated."""
+
+    text: str
+    source: Span | None = None
+    """The source token that it translates, where that is known."""
+    fixed: bool = False
+    """It is a fixed span's target, and must stay exactly as it is."""
+
+
+@dataclass(slots=True)
+class _Habits:
+    language: str
+    apostrophe: str = "'"
+    casing: Casing = field(default_factory=dict)
+    spacing: Spacing = field(default_factory=dict)
+
+
+class Preparer:
+    """A model's words are truecased, have composed accents and plain apostrophes, and stand apart from
+    their clitics: `l' homme`, `Tom 's`."""
+
+    def __init__(self, habits: _Habits, subwords: Subwords | None) -> None:
+        self._habits, self._subwords = habits, subwords
+        self.language = habits.language
+        elides = base_language(habits.language) in _ELIDING_LANGUAGES
+        self._clitic_boundary = _AFTER_APOSTROPHE if elides else _BEFORE_APOSTROPHE
+
+    @classmethod
+    def learn(cls, texts: Sequence[str], language: str, translations: Sequence[str] = ()) -> "Preparer":
+        curly = sum("’" in text for text in texts) > sum("'" in text for text in texts)
+        habits = _Habits(language, "’" if curly else "'")
+        preparer = cls(habits, Subwords.learn(texts) if is_unspaced(language) else None)
+        sample = texts[:: len(texts) // SPACING_SAMPLE + 1]
+        habits.spacing = learn_spacing(map(preparer._spaced_pieces, sample))
+        habits.casing = learn_casing(
+            (_normalized(text, preparer._pieces(text)) for text in texts), translations
+        )
+        return preparer
+
+    def words(self, text: str) -> list[str]:
+        return truecase(_normalized(text, self._pieces(text)), self._habits.casing)
+
+    def tokens(self, text: str, whole: Sequence[Span] = ()) -> list[Token]:
+        """The model's words with their offsets in `text`. Each span in `whole` is one token, as written."""
+        found: list[Token] = []
+        kept, done = set(), 0
+        for span in whole:
+            found += _locate(self._pieces(text[done : span.start]), text, done)
+            kept.add(len(found))
+            found.append(Token(span.of(text), *span))
+            done = span.end
+        found += _locate(self._pieces(text[done:]), text, done)
+        words = truecase(_normalized(text, [token.text for token in found]), self._habits.casing)
+        return [
+            token if at in kept else Token(word, token.start, token.end)
+            for at, (word, token) in enumerate(zip(words, found, strict=True))
+        ]
+
+    def join(self, words: Sequence[Word], source: str = "") -> tuple[str, list[Span]]:
+        """Space and capitalise the words of a translation of `source`. Gives each word's span too."""
+        cased = restore_case([word.text for word in words], source)
+        texts = [
+            word.text if word.fixed else self._with_apostrophe(text)
+            for word, text in zip(words, cased, strict=True)
+        ]
+        between = gaps(texts, self._habits.spacing)
+        for at, (left, right) in enumerate(pairwise(words), 1):
+            if (gap := _copied_gap(left, right, source)) is not None:
+                between[at] = gap
+        spans, end = [], 0
+        for gap, text in zip(between, texts, strict=True):
+            start = end + len(gap)
+            end = start + len(text)
+            spans.append(Span(start, end))
+        return "".join(map(str.__add__, between, texts)), spans
+
+    def save(self, folder: Path) -> None:
+        save_record(folder / "habits.json", _Habits, self._habits)
+        if self._subwords is not None:
+            (folder / "subwords.model").write_bytes(self._subwords.model)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Preparer":
+        units = folder / "subwords.model"
+        with reading(units):
+            subwords = Subwords(units.read_bytes()) if units.exists() else None
+        return cls(load_record(folder / "habits.json", _Habits), subwords)
+
+    def _pieces(self, text: str) -> list[str]:
+        """The tokens as they are written."""
+        if self._subwords is None:
+            pieces = plain.words(text)
+        else:
+            pieces = []
+            for at, part in enumerate(_UNSPACED_RUN.split(text)):
+                pieces += self._subwords.split(part) if at % 2 else plain.words(part)
+        if "'" in text or "’" in text:
+            return [part for piece in pieces for part in self._split_clitics(piece)]
+        return pieces
+
+    def _split_clitics(self, piece: str) -> list[str]:
+        """Only between letters: the parts of `5'9` or `90's` would not find each other again."""
+        if piece.isalpha() or not piece.replace("'", "").replace("’", "").isalpha():
+            return [piece]
+        return [part for part in self._clitic_boundary.split(piece) if part]
+
+    def _spaced_pieces(self, text: str) -> tuple[list[str], list[str]]:
+        found = _locate(self._pieces(text), text, 0)
+        return [token.text for token in found], [
+            text[left.end : right.start] for left, right in pairwise(found)
+        ]
+
+    def _with_apostrophe(self, word: str) -> str:
+        return word.replace("'", self._habits.apostrophe) if len(word) > 1 else word
+
+
+def _locate(pieces: Sequence[str], text: str, start: int) -> list[Token]:
+    found = []
+    for piece in pieces:
+        start = text.index(piece, start)
+        found.append(Token(piece, start, start + len(piece)))
+        start += len(piece)
+    return found
+
+
+def _normalized(text: str, pieces: list[str]) -> list[str]:
+    if "’" not in text and unicodedata.is_normalized("NFC", text):
+        return pieces
+    return [unicodedata.normalize("NFC", p.replace("’", "'") if len(p) > 1 else p) for p in pieces]
+
+
+def _copied_gap(left: Word, right: Word, source: str) -> str | None:
+    """The source's own gap between two neighbours that were both copied, as in `a/b`, `C++` or `x = 1`.
+
+    Punctuation that ends a clause is spaced as the target language has it, even after a copied name.
+    """
+    if left.source is None or right.source is None or left.source.end > right.source.start:
+        return None
+    gap = source[left.source.end : right.source.start]
+    copied = all(
+        word.fixed or word.text == span.of(source)
+        for word, span in ((left, left.source), (right, right.source))
+    )
+    ends_clause = right.text in (".", ",", ";", ":", "!", "?") and not source[right.source.end :][:1].strip()
+    return gap if copied and not gap.strip() and not ends_clause else None
