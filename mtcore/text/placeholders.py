@@ -13,13 +13,16 @@ import regex
 from mtcore.text.languages import base_language
 from mtcore.types import FixedSpan, Segment, Span
 
-REPAIRED = "repaired_spans"
-"""The feature of a hypothesis whose engine lost fixed spans that Plait then put back: how many."""
+REPAIRED = "repaired"
+"""The feature of a hypothesis whose engine lost fixed spans that Plait then put back."""
 
 _WIDTH = r"[-+#0']{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh|ll|[hlLzjt])?"
 _CONVERSION = "[diuoxXfFeEgGaAcspr@]"
 # Prose has "50% of", "50%ige" and "a 5 %-off sale", so the bare form is the pickiest.
-_UNNUMBERED = rf"(?:(?<!\d)|(?<=%\d))%(?!-\p{{L}}){_WIDTH}(?:[ds@]|{_CONVERSION}(?!\p{{Latin}}{{2}}))"
+_UNNUMBERED = (
+    rf"(?:(?<!\d)|(?<=%\d))%(?!-\p{{L}}){_WIDTH}"
+    rf"(?:[ds@]|[iuf](?=m?s\b|px|x%|[kKMG]i?B)|{_CONVERSION}(?!\p{{Latin}}))"
+)
 _PRINTF = (
     rf"%%|%\d{{1,2}}\${_WIDTH}{_CONVERSION}|%(?:\([\w.-]{{1,64}}\)|<\w{{1,64}}>){_WIDTH}{_CONVERSION}"
     rf"|%[A-Z][A-Z_\d]{{2,63}}%|{_UNNUMBERED}|%L?[1-9](?![.,]?\d)"
@@ -95,7 +98,7 @@ def keeps_its_order(placeholder: str) -> bool:
     return _ORDERED.fullmatch(placeholder) is not None
 
 
-def is_address(placeholder: str) -> bool:
+def _is_address(placeholder: str) -> bool:
     """Whether it is a URL or an e-mail address, which no program fills in."""
     found = _PLACEHOLDER.match(placeholder)
     return found is not None and found["address"] is not None
@@ -115,7 +118,9 @@ def protected_spans(segment: Segment) -> tuple[FixedSpan, ...]:
 
 def holds_spans(segment: Segment, text: str) -> bool:
     """Whether a translation has all the segment's fixed spans, and its placeholders and no others."""
-    return not protected_spans(segment) or not (lost_spans(segment, text) or _breaks_format(segment, text))
+    if not protected_spans(segment):
+        return True
+    return not lost_spans(segment, text) and not stray_codes(segment, text) and _in_order(segment, text)
 
 
 def lost_spans(segment: Segment, text: str) -> list[FixedSpan]:
@@ -145,11 +150,6 @@ def locate(targets: Sequence[str], text: str) -> list[Span]:
     return sorted(spans)
 
 
-def format_codes(text: str, language: str) -> list[Span]:
-    """The placeholders that a program fills in: all but the addresses."""
-    return [span for span in _placeholders_in(text, language) if not is_address(span.of(text))]
-
-
 def _placeholders_in(text: str, language: str) -> list[Span]:
     spans = find_placeholders(text)
     if spans and base_language(language) in _SIGN_FIRST:
@@ -157,18 +157,20 @@ def _placeholders_in(text: str, language: str) -> list[Span]:
     return spans
 
 
-def _breaks_format(segment: Segment, text: str) -> bool:
-    """Whether the text repeats, invents or wrongly reorders format codes."""
-    given = [fixed.target for fixed in protected_spans(segment)]
-    expected = [
-        code
-        for target in given
-        for code in [span.of(target) for span in format_codes(target, segment.pair.source)]
-        or [target] * (is_icu_syntax(target) or target == "#")
-    ]
-    codes = [span.of(text) for span in format_codes(text, segment.pair.target)]
-    if Counter(codes) - Counter(expected):
-        return True
-    # A code can be there, yet unreadable, as `%s` is after a digit: only the readable ones are compared.
-    remaining = iter(filter(keeps_its_order, expected))
-    return not all(code in remaining for code in filter(keeps_its_order, codes))
+def stray_codes(segment: Segment, text: str) -> list[Span]:
+    """The format codes that a translation repeats or invents."""
+    allowed: Counter[str] = Counter()
+    for _, target in protected_spans(segment):
+        allowed.update([span.of(target) for span in find_placeholders(target)] or [target])
+    strays = []
+    for span in _placeholders_in(text, segment.pair.target):
+        allowed[span.of(text)] -= 1
+        if allowed[span.of(text)] < 0 and not _is_address(span.of(text)):
+            strays.append(span)
+    return strays
+
+
+def _in_order(segment: Segment, text: str) -> bool:
+    targets = [fixed.target for fixed in protected_spans(segment)]
+    remaining = (span.of(text) for span in locate(targets, text))
+    return all(target in remaining for target in targets if keeps_its_order(target))

@@ -1,0 +1,1 @@
+"""Keeping fixed spans and placeholders whole, whatever an engine does with them."""
