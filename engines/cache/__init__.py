@@ -1,0 +1,1 @@
+"""Remembering what engines answered."""
