@@ -1,6 +1,7 @@
 """`plait combine`"""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ from plait.cli import stored
 from plait.cli.options import Encoding, OutputFile, To
 from plait.cli.terminal import open_output, remark, show_progress
 from plait.outputs.folder import Outputs
-from plait.outputs.resources import Resources, language_pair, parse_assignments
+from plait.outputs.resources import Resources, language_pair, parse_assignments, parse_limits
 from plait.outputs.stream import Job, batches
 from plait.processes import map_on_processes
 
@@ -37,13 +38,15 @@ def run(
     aligner: stored.Aligner = None,
     base: stored.Base = None,
     screening: stored.Screening = True,
+    limit: stored.LimitValues = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Combine stored outputs into one translation, a line a segment."""
     if nbest > 1 and not as_json:
         raise InputError("--nbest needs --json, since plain output is one line a segment")
     pair = language_pair(from_, to)
-    files = Outputs.find(outputs or (), source, None, docs, encoding, output).without_reference()
+    files = Outputs.find(outputs or (), source, None, docs, encoding, output, parse_limits(limit))
+    files = replace(files, reference=None)
     resources = Resources(language_model, aligner, base, parse_assignments(option))
     job = Job(
         partial(resources.combiner, list(files.engines), pair, strategy, weights, screening),

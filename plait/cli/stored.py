@@ -17,6 +17,7 @@ OutputPaths = Annotated[
 MaybeFrom = Annotated[
     str | None, Option("--from", metavar="LANGUAGE", help="The source language, such as en.")
 ]
+MaybeTo = Annotated[str | None, Option("--to", metavar="LANGUAGE", help="The target language, such as de.")]
 Source = Annotated[Path | None, Option("--source", metavar="FILE", help="The source, a line a segment.")]
 Reference = Annotated[
     Path | None, Option("--reference", metavar="FILE", help="Right translations, a line a segment.")
@@ -38,6 +39,10 @@ Aligner = Annotated[
     Path | None, Option("--aligner", metavar="DIR", help="A trained model whose word aligner to use.")
 ]
 Base = Annotated[Path | None, Option("--base", metavar="DIR", help="The phrase model that merge extends.")]
+LimitValues = Annotated[
+    list[str] | None,
+    Option("--limit", metavar="KEY=VALUE", help="Raise segment_characters or engines. Repeatable."),
+]
 Screening = Annotated[
     bool, Option("--screening/--no-screening", help="Clean or reject bad candidates before the vote.")
 ]

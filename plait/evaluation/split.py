@@ -10,8 +10,9 @@ from mtcore.errors import InputError
 from mtcore.progress import Progress, silent, track
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Answer, Example
+from plait.config import Limits
 from plait.evaluation.scoring import Scorer
-from plait.outputs.folder import Outputs
+from plait.outputs.folder import DEFAULT_LIMITS, Outputs
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,12 @@ class Split:
     pair: LanguagePair
 
     @classmethod
-    def read(cls, folder: Path, pair: LanguagePair, encoding: str = "utf-8") -> "Split":
+    def read(
+        cls, folder: Path, pair: LanguagePair, encoding: str = "utf-8", limits: Limits = DEFAULT_LIMITS
+    ) -> "Split":
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder")
-        files = Outputs.find([folder], encoding=encoding)
+        files = Outputs.find([folder], encoding=encoding, limits=limits)
         if files.reference is None:
             raise InputError(f"{folder} has no reference.txt")
         examples = files.examples(pair)

@@ -1,20 +1,22 @@
 """Files that match line for line: each engine's output, and perhaps a source, references and documents."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mtcore.errors import InputError
+from mtcore.errors import InputError, LimitError
 from mtcore.outputs import Record, iter_records
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import iter_lines
 from mtcore.types import Example, Pool, Segment
+from plait.config import Limits
 
 SYSTEMS, SOURCE, REFERENCE, DOCS = "systems", "source.txt", "reference.txt", "docs.tsv"
 UNKNOWN_LANGUAGE = "und"
+DEFAULT_LIMITS = Limits()
 _NOT_AN_ENGINE = re.compile(r"\..*|.*~|source\.txt|reference\d*\.txt|docs\.tsv|desktop\.ini|Thumbs\.db")
 
 
@@ -41,6 +43,7 @@ class Outputs:
     reference: Path | None = None
     docs: Path | None = None
     encoding: str = "utf-8"
+    limits: Limits = DEFAULT_LIMITS
 
     @classmethod
     def find(
@@ -51,6 +54,7 @@ class Outputs:
         docs: Path | None = None,
         encoding: str = "utf-8",
         written: Path | None = None,
+        limits: Limits = DEFAULT_LIMITS,
     ) -> "Outputs":
         """Take files and folders as the user names them. `written` is the file that the command will make."""
         others = {path.resolve() for path in (source, reference, docs, written) if path}
@@ -70,30 +74,35 @@ class Outputs:
             raise InputError("name the engines' outputs: files, or a folder of them")
         if written and written.resolve() in {path.resolve() for path in (source, reference, docs) if path}:
             raise InputError(f"{written} is an input: write to another file")
-        return cls(engines, source, reference, docs, encoding)
-
-    def without_reference(self) -> "Outputs":
-        return replace(self, reference=None)
+        if len(engines) > limits.engines:
+            raise LimitError(f"there are {len(engines)} engines, and limits.engines is {limits.engines}")
+        return cls(engines, source, reference, docs, encoding, limits)
 
     def rows(self) -> Iterator[Row]:
         """Stream the segments. Files of unequal length are refused when the shortest ends."""
-        sides = [path for path in (self.source, self.reference, self.docs) if path]
+        sides = [self.source, self.reference, self.docs]
         streams: list[Iterator[Any]] = [iter_records(path, self.encoding) for path in self.engines.values()]
-        streams += [iter_lines(path, self.encoding) for path in sides]
+        streams += [iter_lines(path, self.encoding) for path in sides if path]
         for done, items in enumerate(zip_longest(*streams)):
             if None in items:
                 counts = [
                     done + (item is not None) + sum(1 for _ in rest)
                     for item, rest in zip(items, streams, strict=True)
                 ]
-                raise _unequal(dict(zip([*self.engines.values(), *sides], counts, strict=True)))
+                raise _unequal(dict(zip([*self.engines.values(), *filter(None, sides)], counts, strict=True)))
             lines = iter(items[len(self.engines) :])
-            source, reference, label = (
-                next(lines) if path else None for path in (self.source, self.reference, self.docs)
-            )
-            yield Row(
-                source, reference, *parse_docs_line(label or ""), dict(zip(self.engines, items, strict=False))
-            )
+            source, reference, label = (next(lines) if path else None for path in sides)
+            records = dict(zip(self.engines, items, strict=False))
+            self._require_length(done + 1, source, records.values())
+            yield Row(source, reference, *parse_docs_line(label or ""), records)
+
+    def _require_length(self, number: int, source: str | None, records: Collection[Record]) -> None:
+        """Without a source the shortest output stands for it. A lone long one is for screening to reject."""
+        if source is not None:
+            require_length(source, f"{self.source}, line {number}", self.limits)
+        elif any(len(line) > self.limits.segment_characters for own in records for line in own.lines[:1]):
+            texts = [own[0].text for record in records if (own := record.hypotheses())]
+            require_length(min(texts, key=len, default=""), f"segment {number}", self.limits)
 
     def count(self) -> int | None:
         """Check every file's length before any work is done. None if one is a pipe, which reads only once."""
@@ -108,6 +117,14 @@ class Outputs:
 
 def read_examples(folder: Path, pair: LanguagePair, encoding: str = "utf-8") -> list[Example]:
     return Outputs.find([folder], encoding=encoding).examples(pair)
+
+
+def require_length(text: str, place: str, limits: Limits) -> None:
+    if len(text) > limits.segment_characters:
+        raise LimitError(
+            f"{place} has {len(text):,} characters, and limits.segment_characters is "
+            f"{limits.segment_characters:,}"
+        )
 
 
 def parse_docs_line(line: str) -> tuple[str, str]:

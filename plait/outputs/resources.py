@@ -8,9 +8,11 @@ from typing import Any
 
 from combiner.combiner import Combiner
 from combiner.strategy import Setup
+from combiner.weights import first_fault
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair, normalize
 from plait.combining import open_combiner
+from plait.config import Limits
 from plait.kinds import engine_settings
 from plait.outputs.folder import UNKNOWN_LANGUAGE
 
@@ -24,7 +26,7 @@ class Resources:
     base: Path | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
-    def setup(self, engines: Sequence[str], pair: LanguagePair) -> Setup:
+    def setup(self, engines: Iterable[str], pair: LanguagePair) -> Setup:
         base = None
         if self.base is not None:
             base = engine_settings("phrase").model_validate({"kind": "phrase", "path": self.base}).build({})
@@ -51,6 +53,13 @@ class Resources:
 
 def language_pair(source: str | None, target: str) -> LanguagePair:
     return LanguagePair(normalize(source) if source else UNKNOWN_LANGUAGE, normalize(target))
+
+
+def parse_limits(assignments: Iterable[str] | None) -> Limits:
+    try:
+        return Limits(**parse_assignments(assignments))
+    except ValueError as error:
+        raise InputError(f"--limit {first_fault(error)}") from None
 
 
 def parse_assignments(assignments: Iterable[str] | None) -> dict[str, Any]:

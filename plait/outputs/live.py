@@ -1,0 +1,75 @@
+"""Tune sets for configured engines: the segments to ask them, and their answers as examples."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
+from pathlib import Path
+
+from combiner.combination import Combination
+from mtcore.engine import Call, Engine
+from mtcore.errors import EngineError, InputError
+from mtcore.progress import Progress
+from mtcore.text.languages import LanguagePair, normalize, same_language
+from mtcore.text.lines import read_lines, require_equal_lengths
+from mtcore.types import Pool, Segment
+from plait.config import Limits
+from plait.outputs.folder import parse_docs_line, require_length
+
+BATCH_SEGMENTS = 32
+
+
+def choose_pair(engines: Sequence[Engine], source: str | None, target: str | None) -> LanguagePair:
+    """The pair that the user names, or else the only one on offer that fits what they do name."""
+    if source and target:
+        return LanguagePair.of(source, target)
+    offered = {
+        pair
+        for engine in engines
+        for pair in engine.pairs
+        if all(
+            same_language(normalize(code), own)
+            for code, own in zip((source, target), pair, strict=True)
+            if code
+        )
+    }
+    if len(offered) != 1:
+        raise InputError("the configuration does not tell which languages are meant: give --from and --to")
+    return offered.pop()
+
+
+def read_segments(
+    source: Path, reference: Path | None, docs: Path | None, pair: LanguagePair, encoding: str, limits: Limits
+) -> tuple[list[Segment], list[str]]:
+    """The segments, and their references if there are any."""
+    files = {path: read_lines(path, encoding) for path in (source, reference, docs) if path}
+    require_equal_lengths(files)
+    labels = map(parse_docs_line, files[docs] if docs else repeat(""))
+    segments = []
+    for number, (line, (domain, document)) in enumerate(zip(files[source], labels, strict=False), 1):
+        require_length(line, f"{source}, line {number}", limits)
+        segments.append(Segment(line.strip(), pair, domain, document=document))
+    return segments, [line.strip() for line in files[reference]] if reference else []
+
+
+async def ask_for_pools(
+    combination: Combination, segments: Sequence[Segment], progress: Progress
+) -> list[Pool]:
+    """One pool a segment. Blank segments reach no engine."""
+    asked = [segment for segment in segments if segment.text]
+    pools: list[Pool] = []
+    for at in range(0, len(asked), BATCH_SEGMENTS):
+        progress("Asking the engines", at, len(asked))
+        pools += await combination.pools(asked[at : at + BATCH_SEGMENTS], Call())
+    answered = {engine for pool in pools for engine in pool.lists}
+    for engine, (cause, _) in failures(pools).items():
+        if engine not in answered:
+            raise EngineError(f"{engine} translated nothing, so it cannot be weighed: {cause}")
+    answers = iter(pools)
+    return [next(answers) if segment.text else Pool(segment, {}) for segment in segments]
+
+
+def failures(pools: Sequence[Pool]) -> dict[str, tuple[str, int]]:
+    """For each engine that failed: its first cause, and on how many segments."""
+    counts = Counter(engine for pool in pools for engine in pool.failures)
+    causes = {engine: cause for pool in reversed(pools) for engine, cause in pool.failures.items()}
+    return {engine: (causes[engine], count) for engine, count in counts.items()}
