@@ -94,9 +94,16 @@ def _read_columns(path: Path, encoding: str) -> Iterator[SentencePair]:
 def _fault(pair: SentencePair) -> str | None:
     if max(len(pair.source), len(pair.target)) > MOST_CHARACTERS:
         return "overlong"
+    if _surely_fits(pair.source, pair.target) and _surely_fits(pair.target, pair.source):
+        return None
     fewer, more = sorted((len(words(pair.source)), len(words(pair.target))))
     if not fewer:
         return "empty"
     if more > MOST_TOKENS:
         return "overlong"
     return "unbalanced" if more > WIDEST_RATIO * fewer else None
+
+
+def _surely_fits(text: str, other: str) -> bool:
+    """A test that spares most pairs from being tokenised: no text has more tokens than characters."""
+    return 0 < len(text) <= min(MOST_TOKENS, WIDEST_RATIO * len(other.split()))

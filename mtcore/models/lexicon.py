@@ -43,6 +43,23 @@ class Lexicon:
         keys, counts = np.unique(pair_keys(sources, targets), return_counts=True)
         return cls(source.vocabulary, target.vocabulary, keys, counts.astype(np.float32))
 
+    def __add__(self, other: "Lexicon") -> "Lexicon":
+        source, target = (
+            self._source.extended(other._source.words),
+            self._target.extended(other._target.words),
+        )
+        both = np.concatenate([self._renumbered(source, target), other._renumbered(source, target)])
+        keys, at = np.unique(both, return_inverse=True)
+        counts = np.bincount(at, np.concatenate([self._counts, other._counts]))
+        return Lexicon(source, target, keys, counts.astype(np.float32))
+
+    def _renumbered(self, source: Vocabulary, target: Vocabulary) -> Longs:
+        sources, targets = split_keys(self._keys)
+        return pair_keys(
+            np.append(source.ids(self._source.words), len(source))[sources],
+            np.append(target.ids(self._target.words), len(target))[targets],
+        )
+
     def probabilities(self, source: Sequence[str], target: Sequence[str]) -> tuple[Reals, Reals]:
         """p(target word | source word) and the reverse, both a row a source word; 0 where unseen."""
         sources, targets = _ids(self._source, source), _ids(self._target, target)

@@ -83,6 +83,10 @@ class Vocabulary:
         numbers = self.numbers
         return np.array([numbers.get(word, UNKNOWN) for word in words], np.int32)
 
+    def extended(self, words: Iterable[str]) -> "Vocabulary":
+        """This vocabulary with the new ones among `words` at its end."""
+        return Vocabulary(list(dict.fromkeys([*self.words, *words])))
+
     def spell(self, ids: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.words[number] for number in ids)
 

@@ -10,7 +10,7 @@ from mtcore.model_folder import open_model, read_manifest
 from mtcore.models.aligned_corpus import AlignedCorpus
 from mtcore.models.sequences import Text
 from mtcore.models.word_align import WordAligner
-from mtcore.progress import Progress, silent, track
+from mtcore.progress import Progress, silent
 from mtcore.text.languages import LanguagePair
 from mtcore.text.preparer import Preparer
 from mtcore.types import Alignment, Span
@@ -28,13 +28,22 @@ class TextAligner:
     def train(
         cls, pairs: Sequence[SentencePair], languages: LanguagePair, progress: Progress = silent
     ) -> tuple["TextAligner", AlignedCorpus]:
-        sides = [pair.source for pair in pairs], [pair.target for pair in pairs]
-        (source, source_text), (target, target_text) = (
-            _prepare(sides[side], languages[side], sides[1 - side])
-            for side in track(range(2), "Preparing text", progress)
-        )
-        words, corpus = WordAligner.train(source_text, target_text, progress)
+        sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+        progress("Preparing text", 0, 0)
+        source = Preparer.learn(sources, languages.source, targets)
+        target = Preparer.learn(targets, languages.target, sources)
+        words, corpus = WordAligner.train(_numbered(sources, source), _numbered(targets, target), progress)
         return cls(source, target, words), corpus
+
+    def extended(
+        self, pairs: Sequence[SentencePair], progress: Progress = silent
+    ) -> tuple["TextAligner", AlignedCorpus]:
+        """Learn from further pairs, and align them, without the earlier corpus."""
+        sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+        progress("Preparing text", 0, 0)
+        source, target = self.source.extended(sources, targets), self.target.extended(targets, sources)
+        words, corpus = self.words.extended(_numbered(sources, source), _numbered(targets, target), progress)
+        return TextAligner(source, target, words), corpus
 
     def align(self, source: str, target: str) -> tuple[Alignment, ...]:
         """The links between the words of two texts, in source order."""
@@ -67,6 +76,5 @@ def open_aligner(model_folder: Path) -> TextAligner:
     return TextAligner.load(model_folder)
 
 
-def _prepare(texts: Sequence[str], language: str, translations: Sequence[str]) -> tuple[Preparer, Text]:
-    preparer = Preparer.learn(texts, language, translations)
-    return preparer, Text.of(map(preparer.words, texts))
+def _numbered(texts: Sequence[str], preparer: Preparer) -> Text:
+    return Text.of(map(preparer.words, texts))

@@ -14,7 +14,7 @@ import numpy as np
 
 from mtcore.cores import map_on_cores
 from mtcore.models.aligned_corpus import AlignedCorpus, Link, unpack_links
-from mtcore.models.arrays import Floats, Ints, Longs, map_array, reading, save_arrays
+from mtcore.models.arrays import Floats, Ints, Longs, find_keys, map_array, reading, save_arrays
 from mtcore.models.lexicon import Lexicon
 from mtcore.models.sequences import Sequences, Text, Vocabulary
 from mtcore.native import align as native
@@ -49,14 +49,18 @@ class WordAligner:
     def train(
         cls, source: Text, target: Text, progress: Progress = silent
     ) -> tuple["WordAligner", AlignedCorpus]:
-        stems = Text.of([map(_stem, source.vocabulary.words), map(_stem, target.vocabulary.words)])
-        sources = Sequences(stems.sentences[0][source.sentences.items], source.sentences.starts)
-        targets = Sequences(stems.sentences[1][target.sentences.items], target.sentences.starts)
-        counts = _estimate(sources, targets, len(stems.vocabulary), progress)
-        model, arrays = native.Model(*counts), _arrays(sources, targets)
-        parts = _in_tasks(lambda first, last: Sequences(*model.align(*arrays, first, last)), len(sources))
-        corpus = AlignedCorpus(source, target, Sequences.concatenate(parts))
-        return cls(stems.vocabulary, counts, Lexicon.count(corpus)), corpus
+        nothing = np.zeros(0, np.float32)
+        no_counts = _Counts(np.zeros(0, np.int64), nothing, nothing, nothing)
+        stems, counts, corpus = _learn(source, target, Vocabulary([]), no_counts, progress)
+        return cls(stems, counts, Lexicon.count(corpus)), corpus
+
+    def extended(
+        self, source: Text, target: Text, progress: Progress = silent
+    ) -> tuple["WordAligner", AlignedCorpus]:
+        """Learn from further pairs, and align them. What is known already serves as a prior."""
+        with reading("the word aligner"):
+            stems, counts, corpus = _learn(source, target, self._stems, self._counts, progress)
+        return WordAligner(stems, counts, self.lexicon + Lexicon.count(corpus)), corpus
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
         """Link the words of a new pair. Unknown words go by their spelling and their place."""
@@ -114,18 +118,47 @@ def _in_tasks(work: Callable[[int, int], T], sentences: int) -> list[T]:
     return map_on_cores(lambda first: work(first, min(first + SENTENCES_A_TASK, sentences)), firsts)
 
 
-def _estimate(sources: Sequences, targets: Sequences, stems: int, progress: Progress) -> _Counts:
-    """Expectation maximisation, from no counts at all."""
-    keys = np.sort(native.meeting_pairs(*_arrays(sources, targets)))
-    frequencies = np.concatenate([np.bincount(side.items, minlength=stems) for side in (sources, targets)])
-    no_jumps = np.zeros(0, np.float32)
-    counts = _Counts(keys, np.zeros(len(keys), np.float32), frequencies.astype(np.float32), no_jumps)
+def _learn(
+    source: Text, target: Text, known: Vocabulary, prior: _Counts, progress: Progress
+) -> tuple[Vocabulary, _Counts, AlignedCorpus]:
+    stems = known.extended(map(_stem, [*source.vocabulary.words, *target.vocabulary.words]))
+    sources, targets = (
+        Sequences(stems.ids(map(_stem, text.vocabulary.words))[text.sentences.items], text.sentences.starts)
+        for text in (source, target)
+    )
+    counts = _estimate(sources, targets, _widened(prior, sources, targets, len(stems)), progress)
+    model, arrays = native.Model(*counts), _arrays(sources, targets)
+    parts = _in_tasks(lambda first, last: Sequences(*model.align(*arrays, first, last)), len(sources))
+    return stems, counts, AlignedCorpus(source, target, Sequences.concatenate(parts))
+
+
+def _widened(prior: _Counts, sources: Sequences, targets: Sequences, stems: int) -> _Counts:
+    """Make room for the word pairs of new sentences, and count their words."""
+    met = np.sort(native.meeting_pairs(*_arrays(sources, targets)))
+    new = met[find_keys(prior.keys, met) < 0]
+    places = prior.keys.searchsorted(new)
+    frequencies = np.array(
+        [np.bincount(side.items, minlength=stems) for side in (sources, targets)], np.float32
+    )
+    known = len(prior.frequencies) // 2
+    frequencies[:, :known] += prior.frequencies.reshape(2, known)
+    keys, pairs = np.insert(prior.keys, places, new), np.insert(prior.pairs, places, 0)
+    return _Counts(keys, pairs, frequencies.ravel(), prior.jumps)
+
+
+def _estimate(sources: Sequences, targets: Sequences, prior: _Counts, progress: Progress) -> _Counts:
+    """Expectation maximisation. A model with no jumps is Model 1."""
+    counts = prior
     for done in track(range(1, MODEL1_ROUNDS + HMM_ROUNDS + 1), "Aligning words", progress):
         expected = _expect(counts, sources, targets)
-        pairs = expected.pairs()
-        kept = pairs >= (NEGLIGIBLE_COUNT if done > MODEL1_ROUNDS else 0)
-        jumps = expected.jumps() if done >= MODEL1_ROUNDS else no_jumps
-        counts = counts._replace(keys=counts.keys[kept], pairs=pairs[kept], jumps=jumps)
+        counts = counts._replace(pairs=prior.pairs + expected.pairs())
+        if done >= MODEL1_ROUNDS:
+            counts = counts._replace(jumps=expected.jumps() + (prior.jumps if len(prior.jumps) else 0))
+        if done > MODEL1_ROUNDS:
+            kept = counts.pairs >= NEGLIGIBLE_COUNT
+            counts, prior = (
+                old._replace(keys=old.keys[kept], pairs=old.pairs[kept]) for old in (counts, prior)
+            )
     return counts
 
 

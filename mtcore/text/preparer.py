@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,10 @@ from mtcore.text.tokens import Token
 from mtcore.text.truecase import Casing, learn_casing, restore_case, truecase
 from mtcore.types import Span
 
-SPACING_SAMPLE = 20000
+SPACING_SAMPLE = 10000
 """Sentences enough to show how a language is spaced."""
 
+_LONGEST_CACHED = 30
 _ELIDING_LANGUAGES = frozenset({"fr", "it", "ca", "oc", "co", "ht", "wa"})
 _AFTER_APOSTROPHE = regex.compile(r"(?<=['’])")
 _BEFORE_APOSTROPHE = regex.compile(r"(?=['’])")
@@ -54,18 +56,21 @@ class Preparer:
         self.language = habits.language
         elides = base_language(habits.language) in _ELIDING_LANGUAGES
         self._clitic_boundary = _AFTER_APOSTROPHE if elides else _BEFORE_APOSTROPHE
+        self._split_cached = lru_cache(1 << 16)(self._split)
 
     @classmethod
     def learn(cls, texts: Sequence[str], language: str, translations: Sequence[str] = ()) -> "Preparer":
         curly = sum("’" in text for text in texts) > sum("'" in text for text in texts)
-        habits = _Habits(language, "’" if curly else "'")
-        preparer = cls(habits, Subwords.learn(texts) if is_unspaced(language) else None)
+        subwords = Subwords.learn(texts) if is_unspaced(language) else None
+        return cls(_Habits(language, "’" if curly else "'"), subwords).extended(texts, translations)
+
+    def extended(self, texts: Sequence[str], translations: Sequence[str] = ()) -> "Preparer":
+        """Learn from further text what is not known yet. Known words keep their form."""
         sample = texts[:: len(texts) // SPACING_SAMPLE + 1]
-        habits.spacing = learn_spacing(map(preparer._spaced_pieces, sample))
-        habits.casing = learn_casing(
-            (_normalized(text, preparer._pieces(text)) for text in texts), translations
-        )
-        return preparer
+        spacing = learn_spacing(map(self._spaced_pieces, sample)) | self._habits.spacing
+        sentences = (_normalized(text, self._pieces(text)) for text in texts)
+        casing = learn_casing(sentences, translations) | self._habits.casing
+        return Preparer(replace(self._habits, casing=casing, spacing=spacing), self._subwords)
 
     def words(self, text: str) -> list[str]:
         return truecase(_normalized(text, self._pieces(text)), self._habits.casing)
@@ -118,15 +123,19 @@ class Preparer:
 
     def _pieces(self, text: str) -> list[str]:
         """The tokens as they are written."""
+        pieces: list[str] = []
+        for chunk in text.split():
+            pieces += self._split_cached(chunk) if len(chunk) <= _LONGEST_CACHED else self._split(chunk)
+        return pieces
+
+    def _split(self, chunk: str) -> list[str]:
         if self._subwords is None:
-            pieces = plain.words(text)
+            pieces = plain.words(chunk)
         else:
             pieces = []
-            for at, part in enumerate(_UNSPACED_RUN.split(text)):
+            for at, part in enumerate(_UNSPACED_RUN.split(chunk)):
                 pieces += self._subwords.split(part) if at % 2 else plain.words(part)
-        if "'" in text or "’" in text:
-            return [part for piece in pieces for part in self._split_clitics(piece)]
-        return pieces
+        return [part for piece in pieces for part in self._split_clitics(piece)]
 
     def _split_clitics(self, piece: str) -> list[str]:
         """Only between letters: the parts of `5'9` or `90's` would not find each other again."""

@@ -31,7 +31,7 @@ def learn_casing(sentences: Iterable[Sequence[str]], translations: Iterable[str]
     casing: Casing = {}
     for word, _ in (+inner).most_common():
         casing.setdefault(word.lower(), []).append(word)
-    names = {name for text in translations for name in _CAPITALIZED.findall(text)}
+    names = set(_CAPITALIZED.findall(" ".join({chunk for text in translations for chunk in text.split()})))
     for word, _ in initial.most_common():
         placed = word.istitle() and word not in names
         casing.setdefault(word.lower(), [word.lower() if placed else word])
@@ -55,7 +55,7 @@ def restore_case(words: Sequence[str], source: str) -> list[str]:
         return [word.upper() for word in words]
     first_letter = _FIRST_LETTER.search(source)
     opening = first_letter is None or not first_letter[0].islower()
-    further = len(_CAPITAL_AFTER_END.findall(source))
+    further = len(_CAPITAL_AFTER_END.findall(source)) if source else len(words)
     cased, previous = list(words), ""
     for at, word in enumerate(words):
         if word[:1].isalnum():
@@ -65,11 +65,13 @@ def restore_case(words: Sequence[str], source: str) -> list[str]:
             opening, previous = False, word
         elif word in _SENTENCE_ENDS and further and not opening and not _is_abbreviation(previous, word):
             opening, further = True, further - 1
+        elif word in (",", ";") and previous:
+            further, opening = further + opening, False
     return cased
 
 
 def _is_abbreviation(word: str, mark: str) -> bool:
-    return mark == "." and len(word) <= _LONGEST_ABBREVIATION and (len(word) == 1 or word[0].isupper())
+    return mark == "." and len(word) <= _LONGEST_ABBREVIATION and word.isalpha() and not word.islower()
 
 
 def _all_capitals(words: Sequence[str]) -> bool:
