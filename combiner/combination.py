@@ -1,0 +1,175 @@
+"""Several engines and a strategy, which together are an engine."""
+
+import asyncio
+import time
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+from combiner.cascade import needs_more
+from combiner.combiner import Combiner, documents
+from combiner.gather import gather, pools_of, reports_of, require_quorum
+from combiner.member import Member
+from combiner.observer import Observer
+from mtcore.cores import core_count
+from mtcore.deadline import Deadline
+from mtcore.engine import Call, Engine, Reply
+from mtcore.errors import InputError
+from mtcore.text.languages import LanguagePair, same_language
+from mtcore.types import Answer, Pool, Segment
+
+TINY = 1500
+"""Characters of candidates that take about a millisecond to combine, which is not worth a thread."""
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """Whom a combination asks, and how long it waits."""
+
+    quorum: int = 1
+    timeout: float | None = None
+    cooldown: float = 30.0
+    dear: tuple[str, ...] = ()
+    """The cascade: these are asked only where the others' confidence is below `threshold`."""
+    threshold: float = 0.0
+
+
+class Combination(Engine):
+    """Assign to `combiner` at any time: a request keeps the one that it began with."""
+
+    needs_masks = False
+
+    def __init__(
+        self, name: str, members: Sequence[Member], combiner: Combiner, policy: Policy, observer: Observer
+    ) -> None:
+        self.name = name
+        self.members = tuple(members)
+        self.combiner = combiner
+        self.policy = policy
+        self._observer = observer
+        # Local engines may fill asyncio's own threads just when the time is running out.
+        self._threads = ThreadPoolExecutor(core_count(), thread_name_prefix="combine")
+
+    @property
+    def pairs(self) -> tuple[LanguagePair, ...]:  # type: ignore[override]
+        offered = dict.fromkeys(pair for member in self.members for pair in member.pairs)
+        return tuple(pair for pair in offered if self.serves(pair) and self._is_tuned_for(pair))
+
+    @property
+    def signature(self) -> str:  # type: ignore[override]
+        parts = [self.combiner.signature, *(member.signature for member in self.members)]
+        return f"{zlib.crc32(repr(parts).encode()):08x}"
+
+    def serves(self, pair: LanguagePair) -> bool:
+        return sum(member.serves(pair) for member in self.members) >= self.policy.quorum
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False)
+
+    async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
+        if not segments:
+            return Reply(())
+        combiner = self.combiner
+        if combiner.weights:
+            combiner.weights.require_language(segments[0].pair.target)
+        call = replace(call, deadline=call.deadline.within(self.policy.timeout))
+        members = self._members_for(segments[0].pair)
+        if any(member.name in self.policy.dear for member in members):
+            return await self._cascade(members, segments, call, combiner)
+        replies = await self._gather(members, segments, call, combiner, self.policy.quorum)
+        require_quorum(replies, self.policy.quorum)
+        answers = await self._combine(pools_of(segments, replies), call, combiner)
+        return Reply(tuple(answers), reports_of(replies))
+
+    async def pools(self, segments: Sequence[Segment], call: Call) -> list[Pool]:
+        """What every engine makes of the segments, unscreened: what tuning learns from."""
+        if not segments:
+            return []
+        members = self._members_for(segments[0].pair)
+        replies = await self._gather(members, segments, call, self.combiner, self.policy.quorum)
+        require_quorum(replies, self.policy.quorum)
+        return pools_of(segments, replies)
+
+    def _is_tuned_for(self, pair: LanguagePair) -> bool:
+        weights = self.combiner.weights
+        return weights is None or same_language(weights.language, pair.target)
+
+    def _members_for(self, pair: LanguagePair) -> list[Member]:
+        members = [member for member in self.members if member.serves(pair)]
+        if len(members) < self.policy.quorum:
+            raise InputError(f"too few engines of {self.name} translate {pair}")
+        return members
+
+    async def _cascade(
+        self, members: Sequence[Member], segments: Sequence[Segment], call: Call, combiner: Combiner
+    ) -> Reply:
+        quorum = self.policy.quorum
+        cheap = [member for member in members if member.name not in self.policy.dear]
+        dear = [member for member in members if member not in cheap]
+        # A hung cheap engine must leave the dear ones their time.
+        first = replace(call, deadline=call.deadline.within(call.deadline.remaining / 2))
+        replies = await self._gather(cheap, segments, first, combiner, 0)
+        pools = pools_of(segments, replies)
+        answers = await self._combine(pools, call, combiner)
+        lacking = quorum - sum(bool(reply.answers) for reply in replies.values())
+        doubtful = [at for at, a in enumerate(answers) if lacking > 0 or needs_more(a, self.policy.threshold)]
+        if doubtful:
+            again = [segments[at] for at in doubtful]
+            more = await self._gather(dear, again, call, combiner, lacking)
+            replies |= more
+            require_quorum(replies, quorum)
+            for at, extra in zip(doubtful, pools_of(again, more), strict=True):
+                pool = pools[at]
+                pools[at] = Pool(
+                    pool.segment, {**pool.lists, **extra.lists}, {**pool.failures, **extra.failures}
+                )
+            better = await self._combine(pools, call, combiner)
+            for at in doubtful:
+                answers[at] = better[at]
+        return Reply(tuple(answers), reports_of(replies))
+
+    async def _gather(
+        self,
+        members: Sequence[Member],
+        segments: Sequence[Segment],
+        call: Call,
+        combiner: Combiner,
+        quorum: int,
+    ) -> dict[str, Reply]:
+        deadline = Deadline(call.deadline.at - _reserve(call.deadline.remaining, len(segments)))
+        asking = Call(combiner.depth, deadline, call.via, call.asked)
+        return await gather(members, segments, asking, quorum, self.policy.cooldown)
+
+    async def _combine(self, pools: Sequence[Pool], call: Call, combiner: Combiner) -> list[Answer]:
+        began = time.monotonic()
+        # A strategy that runs out of time returns the best it has, and that still has to be sent.
+        deadline = call.deadline.within(0.7 * call.deadline.remaining)
+        if sum(len(h.text) for pool in pools for own in pool.lists.values() for h in own) <= TINY:
+            answers = combiner.combine(pools, call.nbest, deadline)
+        else:
+            answers = await self._combine_on_thread(pools, call, combiner, deadline)
+        self._observer.combined(self.name, combiner.strategy.name, time.monotonic() - began, answers)
+        return answers
+
+    async def _combine_on_thread(
+        self, pools: Sequence[Pool], call: Call, combiner: Combiner, deadline: Deadline
+    ) -> list[Answer]:
+        waiting = list(documents(pools))[::-1]
+
+        def work() -> list[Answer]:
+            answers = []
+            while waiting:
+                answers += combiner.combine(waiting.pop(), call.nbest, deadline)
+            return answers
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        finally:
+            waiting.clear()  # the caller has gone, and the thread can stop
+
+
+def _reserve(remaining: float, segments: int) -> float:
+    """Seconds kept back from the engines, for combining and for the way back to the caller."""
+    wanted = min(max(0.15 * remaining, 0.05), 1.0) + 0.003 * segments
+    return min(wanted, remaining / 2)

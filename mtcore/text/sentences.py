@@ -1,0 +1,80 @@
+"""Cutting text into sentences, and putting their translations back with the text's whitespace."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+import sentencex
+
+from mtcore.text.languages import base_language
+from mtcore.types import Span
+
+_LINE = regex.compile(r"[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
+_FULL_WIDTH_END = regex.compile(r"(?r)[。！？；｡][\p{Pe}\p{Pf}\"']*\Z")
+
+
+def split_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> list[Span]:
+    """The sentences, without the whitespace between them.
+
+    A line break always ends one, except inside a span of `keep`, which is never cut.
+    """
+    sentences: list[Span] = []
+    ahead = sorted(keep, reverse=True)
+    kept_until = 0
+    for piece in _pieces(text, base_language(language)):
+        while sentences and ahead and ahead[-1].start < sentences[-1].end:
+            kept_until = max(kept_until, ahead.pop().end)
+        if piece.start < kept_until:
+            sentences[-1] = Span(sentences[-1].start, piece.end)
+        else:
+            sentences.append(piece)
+    return sentences
+
+
+def split_at_line_breaks(text: str) -> list[Span]:
+    """The lines that are not blank, trimmed. Whatever any program might take for a line break is one."""
+    lines = (trim(line[0], line.start()) for line in _LINE.finditer(text))
+    return [line for line in lines if line.start < line.end]
+
+
+def trim(text: str, offset: int = 0) -> Span:
+    """Where `text`, which begins at `offset`, lies without its edge whitespace or a byte-order mark."""
+    end = len(text.rstrip())
+    return Span(offset + min(end, len(text) - len(text.lstrip("\ufeff").lstrip())), offset + end)
+
+
+def join_sentences(text: str, sentences: Sequence[Span], translations: Sequence[str]) -> str:
+    """`text` with each sentence replaced by its translation."""
+    parts = [text[: sentences[0].start] if sentences else text]
+    for at, (sentence, translation) in enumerate(zip(sentences, translations, strict=True), 1):
+        if at < len(sentences):
+            gap = gap_after(sentence.of(text), translation, text[sentence.end : sentences[at].start])
+        else:
+            gap = text[sentence.end :]
+        parts += [translation, gap]
+    return "".join(parts)
+
+
+def gap_after(source: str, translation: str, gap: str) -> str:
+    """The whitespace between two translated sentences.
+
+    It is the source's, but a full-width stop takes no space after it, and any other stop needs one.
+    """
+    if gap not in ("", " "):
+        return gap
+    was_wide, is_wide = (bool(_FULL_WIDTH_END.match(text)) for text in (source, translation))
+    if was_wide == is_wide:
+        return gap
+    return "" if is_wide else " "
+
+
+def _pieces(text: str, language: str) -> Iterator[Span]:
+    for span in split_at_line_breaks(text):
+        line, offset = span.of(text), span.start
+        pieces = sentencex.segment(language, line)
+        if "".join(pieces) != line:  # offsets are only sound if nothing was dropped
+            pieces = [line]
+        for piece in pieces:
+            sentence = trim(piece, offset)
+            if sentence.start < sentence.end:
+                yield sentence
+            offset += len(piece)

@@ -1,0 +1,182 @@
+"""From a configuration to running engines and combinations."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Self
+
+from combiner.combination import Combination, Policy
+from combiner.member import Member, Terms
+from combiner.observer import Observer
+from combiner.strategy import Setup
+from engines.cache.engine import Cached
+from engines.cache.stores import Store
+from engines.counted import Counted
+from engines.protection.engine import Protection
+from mtcore.engine import Engine
+from mtcore.errors import ConfigError, InputError, ModelError
+from mtcore.settings import EngineSettings
+from plait.combining import open_combiner
+from plait.config import CombinationSettings, Config
+from plait.routing import Router, unknown_model
+
+BATCH_SIZE = 64
+TIMEOUT = 60.0
+"""Seconds for a batch, where an engine's table gives no `timeout`."""
+
+
+class Models(Mapping[str, Member]):
+    """The engines and combinations by name, each built once. `async with` starts and closes them.
+
+    Args:
+        only: Build just these, and what they need.
+        tuned: False leaves out the weights of the combinations in `only`, which are yet to be tuned.
+        earlier: The models before a reload. Unchanged engines that read no file are taken over, and so keep
+            their connections, cooldowns and daily budgets.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        only: Iterable[str] = (),
+        *,
+        tuned: bool = True,
+        observer: Observer | None = None,
+        earlier: "Models | None" = None,
+    ) -> None:
+        wanted = list(only)
+        self.config = config
+        self._untuned = () if tuned else wanted
+        self._observer = observer or Observer()
+        self._members: dict[str, Member] = {}
+        self._bare: dict[str, Engine] = {}
+        self._store: Store | None
+        self._store_users: set[int]
+        if earlier is not None and earlier.config.cache == config.cache:
+            self._store, self._store_users = earlier._store, earlier._store_users
+            self._take_over(earlier)
+        else:
+            self._store, self._store_users = config.cache.open() if config.cache else None, set()
+        for name in wanted or config.models:
+            if name not in config.models:
+                raise unknown_model(name, config.models)
+            self._member(name)
+        self._share_calls()
+        self.route = Router(config, self._members).route
+
+    def __getitem__(self, name: str) -> Member:
+        return self._members[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._members)
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    async def __aenter__(self) -> Self:
+        await self.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def start(self) -> None:
+        self._store_users.add(id(self))
+        try:
+            outcomes = await asyncio.gather(*(m.start() for m in self.values()), return_exceptions=True)
+            for outcome in filter(None, outcomes):
+                raise outcome
+        except BaseException:
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        await asyncio.gather(*(member.close() for member in self.values()))
+        self._store_users.discard(id(self))
+        if self._store is not None and not self._store_users:
+            await self._store.close()
+
+    def combination(self, name: str) -> Combination:
+        engine = self._bare.get(name)
+        if not isinstance(engine, Combination):
+            raise InputError(f"{name} is not a combination")
+        return engine
+
+    def setup(self, name: str) -> Setup:
+        settings = self.config.combinations[name]
+        base = self._bare[settings.base] if settings.base else None
+        return Setup(settings.engines, settings.language_model, settings.aligner, base, settings.options)
+
+    def _take_over(self, earlier: "Models") -> None:
+        for name, settings in self.config.engines.items():
+            reads_files = any(isinstance(value, Path) for _, value in settings)
+            if settings == earlier.config.engines.get(name) and not reads_files and not settings.needs():
+                self._members[name], self._bare[name] = earlier[name], earlier._bare[name]
+
+    def _member(self, name: str) -> Member:
+        if name not in self._members:
+            settings = self.config.models[name]
+            needed = {part: self._member(part) for part in settings.needs()}
+            try:
+                if isinstance(settings, EngineSettings):
+                    self._members[name] = self._engine(name, settings, needed)
+                else:
+                    self._members[name] = self._combination(name, settings, needed)
+            except (ConfigError, ModelError, InputError) as error:
+                raise type(error)(f"{name}: {error}") from None
+        return self._members[name]
+
+    def _engine(self, name: str, settings: EngineSettings, needed: Mapping[str, Member]) -> Member:
+        engine = self._bare[name] = settings.build(needed)
+        _require_languages(engine, settings)
+        is_recorded = settings.kind == "replay"
+        engine = Counted(engine)
+        if self._store is not None and not is_recorded:
+            engine = Cached(engine, self._store, repr(settings), reads_context=settings.kind == "grpc")
+        terms = Terms(settings.languages, BATCH_SIZE, settings.timeout or TIMEOUT)
+        return Member(name, Protection(engine, recorded=is_recorded), terms, self._observer)
+
+    def _combination(self, name: str, settings: CombinationSettings, needed: Mapping[str, Member]) -> Member:
+        weights = None if name in self._untuned else settings.weights
+        if weights and not weights.exists():
+            raise ConfigError(
+                f"{weights} does not exist: write it with 'plait tune --config FILE --model {name}'"
+            )
+        combiner = open_combiner(self.setup(name), settings.strategy, weights, screening=settings.screening)
+        cascade = settings.cascade.model_dump() if settings.cascade else {}
+        policy = Policy(settings.quorum, settings.timeout, settings.cooldown, **cascade)
+        members = [needed[engine] for engine in settings.engines]
+        combination = self._bare[name] = Combination(name, members, combiner, policy, self._observer)
+        _require_languages(combination, settings)
+        if combiner.weights:
+            offered = [pair for member in members for pair in member.pairs]
+            for pair in settings.languages or (offered if not combination.pairs else ()):
+                combiner.weights.require_language(pair.target)
+        return Member(name, combination, Terms(settings.languages), self._observer)
+
+    def _share_calls(self) -> None:
+        """An engine that a request reaches by several paths is asked for the most that any of them needs."""
+        for root in self:
+            uses = list(self._uses(root))
+            counts = Counter(name for name, _ in uses)
+            for name, depth in uses:
+                if counts[name] > 1:
+                    self[name].least_depth = max(self[name].least_depth, depth)
+
+    def _uses(self, root: str) -> Iterator[tuple[str, int]]:
+        """Each need of `root` and of what it is built on, with the hypotheses that it asks for."""
+        settings, reached = self.config.models, [root]
+        for user in reached:
+            engine = self._bare[user]
+            for name in settings[user].needs():
+                yield name, engine.combiner.depth if isinstance(engine, Combination) else 1
+                if name not in reached:
+                    reached.append(name)
+
+
+def _require_languages(engine: Engine, settings: EngineSettings | CombinationSettings) -> None:
+    for pair in settings.languages:
+        if not engine.serves(pair):
+            offered = ", ".join(map(str, engine.pairs)) or "no such pair"
+            raise ConfigError(f"languages names {pair}, but it translates {offered}")
