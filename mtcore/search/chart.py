@@ -5,42 +5,13 @@ confusion networks differ only in how they fill one.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtcore.native.search import MAX_DISTORTION
-
-REORDERING = tuple(
-    f"reordering_{side}_{orientation}"
-    for side in ("previous", "next")
-    for orientation in ("monotone", "swap", "discontinuous")
-)
-"""The lexicalised reordering features, in the order of Moses' msd-bidirectional-fe."""
-
-_USUAL_REORDERING = tuple(np.log([0.7, 0.1, 0.2] * 2))
-"""For options that bring no reordering scores: zeros would let them move for free."""
-
-
-@dataclass(frozen=True, slots=True)
-class Options:
-    """Many options as arrays. Option `i` covers `spans[i]` with `words[offsets[i] : offsets[i + 1]]`."""
-
-    spans: NDArray[np.integer]
-    """A start and an end for each option."""
-    offsets: NDArray[np.integer]
-    words: NDArray[np.integer]
-    """Indices into `vocabulary`, which may be large: only the words in use are read."""
-    vocabulary: Sequence[str]
-    names: Sequence[str]
-    features: NDArray[np.floating]
-    """A row an option, and a column for each of `names`."""
-    tags: Sequence[Any] | None = None
-    """What a derivation reports of each option that it uses."""
-    reordering: NDArray[np.floating] | None = None
-    """A row an option, of the log probabilities in `REORDERING`."""
+from mtcore.search.options import REORDERING, USUAL_REORDERING, Options
 
 
 class _Option(NamedTuple):
@@ -49,7 +20,7 @@ class _Option(NamedTuple):
     words: Sequence[str]
     features: Mapping[str, float]
     tag: Any
-    reordering: Sequence[float]
+    reordering: Sequence[float] = USUAL_REORDERING
 
 
 class Chart:
@@ -62,6 +33,7 @@ class Chart:
         self._blocks: list[Options] = []
         self._added: list[_Option] = []
         self._fixed: list[_Option] = []
+        self._may_be_held: list[bool] = []
 
     def add(
         self,
@@ -70,11 +42,10 @@ class Chart:
         words: Sequence[str],
         features: Mapping[str, float] | None = None,
         tag: Any = None,
-        reordering: Sequence[float] | None = None,
+        reordering: Sequence[float] = USUAL_REORDERING,
     ) -> None:
         """Offer `words`, which may be none, for the positions from `start` up to `end`."""
-        scores = _USUAL_REORDERING if reordering is None else reordering
-        self._added.append(_Option(start, end, words, features or {}, tag, scores))
+        self._added.append(_Option(start, end, words, features or {}, tag, reordering))
 
     def add_arrays(self, options: Options) -> None:
         self._blocks.append(options)
@@ -87,38 +58,43 @@ class Chart:
         features: Mapping[str, float] | None = None,
         tag: Any = None,
     ) -> None:
-        """Require `words` for these positions: options that touch them are dropped, whenever added."""
-        self._fixed.append(_Option(start, end, words, features or {}, tag, _USUAL_REORDERING))
+        """Make this the only option that touches these positions, whatever is added before or after."""
+        self._fixed.append(_Option(start, end, words, features or {}, tag))
+        self._may_be_held.append(False)
+
+    def require(self, start: int, end: int, words: Sequence[str]) -> None:
+        """Like `fix`, but options stay that cover these positions, no other fixed ones, and hold `words`.
+
+        They know what stands around a term, such as its article.
+        """
+        self._fixed.append(_Option(start, end, words, {}, None))
+        self._may_be_held.append(bool(words))
 
     def options(self, names: Sequence[str]) -> Options:
         """Every option in force, with a column for each of `names`, and each word listed once."""
         singles = [*self._added, *self._fixed]
         blocks = [*self._blocks, _as_arrays(singles)] if singles or not self._blocks else self._blocks
-        options = _joined(blocks, names)
-        if not self._fixed:
-            return options
-        is_fixed = np.zeros(self.length + 1, np.int32)
-        for option in self._fixed:
-            is_fixed[option.start + 1 : option.end + 1] = 1
-        fixed_before = np.cumsum(is_fixed)[options.spans]
-        in_force = fixed_before[:, 0] == fixed_before[:, 1]
+        options = Options.joined(blocks, names)
+        return options.where(self._in_force(options)) if self._fixed else options
+
+    def _in_force(self, options: Options) -> NDArray[np.bool_]:
+        order = sorted(range(len(self._fixed)), key=lambda at: self._fixed[at].start)
+        starts, ends = np.array([self._fixed[at][:2] for at in order]).T
+        first = ends.searchsorted(options.spans[:, 0], "right")
+        touched = starts.searchsorted(options.spans[:, 1]) - first
+        in_force: NDArray[np.bool_] = touched == 0
+        for option in np.flatnonzero(touched == 1).tolist():
+            at = order[first[option]]
+            fixed, (start, end) = self._fixed[at], options.spans[option]
+            if self._may_be_held[at] and start <= fixed.start and fixed.end <= end:
+                in_force[option] = len(places_of(fixed.words, options.words_of(option))) == 1
         in_force[-len(self._fixed) :] = True
-        return select(options, in_force)
+        return in_force
 
 
-def select(options: Options, wanted: NDArray[np.bool_]) -> Options:
-    """The options for which `wanted` is true."""
-    sizes, tags = np.diff(options.offsets), options.tags
-    return Options(
-        options.spans[wanted],
-        np.concatenate(([0], np.cumsum(sizes[wanted]))),
-        options.words[np.repeat(wanted, sizes)],
-        options.vocabulary,
-        options.names,
-        options.features[wanted],
-        None if tags is None else [tags[at] for at in np.flatnonzero(wanted).tolist()],
-        None if options.reordering is None else options.reordering[wanted],
-    )
+def places_of(run: Sequence[str], words: tuple[str, ...]) -> list[int]:
+    """Where `run` starts among `words`."""
+    return [at for at in range(len(words) - len(run) + 1) if words[at : at + len(run)] == tuple(run)]
 
 
 def _as_arrays(options: Sequence[_Option]) -> Options:
@@ -132,30 +108,6 @@ def _as_arrays(options: Sequence[_Option]) -> Options:
         vocabulary,
         names,
         np.array(features, np.float32).reshape(len(options), len(names)),
-        [option.tag for option in options],
+        [option.tag for option in options].__getitem__,
         np.array([option.reordering for option in options], np.float32).reshape(-1, len(REORDERING)),
     )
-
-
-def _joined(blocks: Sequence[Options], names: Sequence[str]) -> Options:
-    count = sum(len(block.spans) for block in blocks)
-    columns = {name: column for column, name in enumerate(names)}
-    features = np.zeros((count, len(names)), np.float32)
-    reordering = np.empty((count, len(REORDERING)), np.float32)
-    offsets = np.zeros(count + 1, np.int32)
-    numbers: dict[str, int] = {}
-    words = []
-    tags: list[Any] = []
-    for block in blocks:
-        if unknown := [name for name in block.names if name not in columns]:
-            raise ValueError(f"the decoder does not know the feature {unknown[0]!r}")
-        first, last = len(tags), len(tags) + len(block.spans)
-        features[first:last, [columns[name] for name in block.names]] = block.features
-        reordering[first:last] = _USUAL_REORDERING if block.reordering is None else block.reordering
-        offsets[first : last + 1] = offsets[first] + block.offsets
-        used, places = np.unique(block.words, return_inverse=True)
-        renumbered = [numbers.setdefault(block.vocabulary[word], len(numbers)) for word in used.tolist()]
-        words.append(np.array(renumbered, np.int32)[places])
-        tags.extend([None] * len(block.spans) if block.tags is None else block.tags)
-    spans = np.concatenate([block.spans for block in blocks], dtype=np.int32)
-    return Options(spans, offsets, np.concatenate(words), list(numbers), names, features, tags, reordering)

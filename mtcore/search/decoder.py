@@ -14,7 +14,8 @@ import numpy as np
 from mtcore.deadline import NEVER, Deadline
 from mtcore.models.ngram import NgramModel
 from mtcore.native import search
-from mtcore.search.chart import REORDERING, Chart
+from mtcore.search.chart import Chart
+from mtcore.search.options import REORDERING
 from mtcore.tuning.space import Candidates, Weights, weight_vector
 
 
@@ -71,7 +72,7 @@ class ChartSpace:
         self.names = decoder.names
         self.vocabulary = options.vocabulary
         self._beam = decoder.beam
-        self._spans, self._offsets, self._tags = options.spans, options.offsets, options.tags
+        self._spans, self._offsets, self._tag_of = options.spans, options.offsets, options.tag_of
         self._chart = search.Chart(
             chart.length,
             chart.distortion_limit,
@@ -101,7 +102,7 @@ class ChartSpace:
         words = tuple(self.vocabulary[number] for number in numbers.tolist())
         cuts = [0, *np.cumsum(self._offsets[used + 1] - self._offsets[used]).tolist()]
         steps = tuple(
-            Step(start, end, words[first:last], self._tags[option] if self._tags else None)
+            Step(start, end, words[first:last], self._tag_of(option) if self._tag_of else None)
             for option, (start, end), (first, last) in zip(
                 used.tolist(), self._spans[used].tolist(), pairwise(cuts), strict=True
             )

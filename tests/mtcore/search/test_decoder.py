@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from mtcore.deadline import Deadline
 from mtcore.models.kneser_ney import estimate
-from mtcore.search.chart import REORDERING, Chart, Options
+from mtcore.search.chart import Chart
 from mtcore.search.decoder import Decoder
+from mtcore.search.options import REORDERING, Options
 
 MODELS = {
     "lm": estimate([text.split() for text in ["a b c", "a b a", "c c b a", "b"]], 3),
@@ -123,6 +124,18 @@ def test_a_fixed_span_displaces_every_option_that_touches_it():
     assert [one.words for one in found[:1]] == [("b", "Term", "b")]
     assert all(sorted(one.words) == ["Term", "b", "b"] for one in found)
     assert found[0].steps[1].tag == "fixed"
+
+
+def test_a_required_span_keeps_only_the_phrases_that_cover_it_and_hold_its_words():
+    chart = Chart(4)
+    chart.require(1, 3, ["New", "York"])
+    chart.add(0, 3, ["the", "New", "York"])
+    chart.add(0, 3, ["the", "Nueva", "York"])
+    chart.add(0, 2, ["half", "New", "York"])
+    for at in range(4):
+        chart.add(at, at + 1, ["x"])
+    found = Decoder().space(chart).decode({}, 10)
+    assert {" ".join(one.words) for one in found} == {"the New York x", "x New York x"}
 
 
 def test_options_from_arrays_and_single_options_share_their_words():

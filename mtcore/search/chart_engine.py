@@ -1,0 +1,168 @@
+"""What engines that decode a chart share: from a segment to a chart, and from derivations to hypotheses.
+
+A subclass only says which options its model offers. The `merge` strategy extends such an engine from
+outside: it adds options to a `SourceChart`, decodes with features of its own, and calls `hypotheses`.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mtcore.corpus import SentencePair
+from mtcore.deadline import NEVER, Deadline
+from mtcore.engine import LocalEngine
+from mtcore.errors import InputError
+from mtcore.models.aligned_corpus import Link
+from mtcore.models.text_align import TextAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.search.chart import Chart, places_of
+from mtcore.search.decoder import Decoder, Derivation, Step
+from mtcore.search.options import Options
+from mtcore.text.languages import is_unspaced
+from mtcore.text.preparer import Word
+from mtcore.text.tokens import Token, words
+from mtcore.tuning.mira import tune
+from mtcore.tuning.space import Space, Weights
+from mtcore.types import Alignment, FixedSpan, Hypothesis, NBest, Segment, Span
+
+COPIED = "copied"
+"""The feature that counts unknown words passed through. An engine's decoder must list it."""
+
+_SPARE_DERIVATIONS = 2
+"""Decoded beyond those asked for, since different words can join into the same text."""
+
+
+class Required(NamedTuple):
+    """A fixed span in the chart: where it ends, and its translation as the model's words."""
+
+    end: int
+    words: tuple[str, ...]
+    span: FixedSpan
+
+
+class SourceChart(NamedTuple):
+    """A segment's chart, which has a position for each token, and the decoder that suits it."""
+
+    segment: Segment
+    tokens: list[Token]
+    required: dict[int, Required]
+    """By first position."""
+    chart: Chart
+    decoder: Decoder
+
+
+class ChartEngine(LocalEngine):
+    def __init__(
+        self, aligner: TextAligner, decoder: Decoder, weights: Weights, distortion_limit: int
+    ) -> None:
+        self.aligner = aligner
+        self.decoder = decoder
+        self.weights = weights
+        self.distortion_limit = distortion_limit
+        self.pairs = (aligner.languages,)
+
+    @abstractmethod
+    def options(self, words: Sequence[str], segment: Segment) -> Sequence[Options]:
+        """What the model offers for a segment's words. An option's tag is its word links, or None."""
+
+    def decoder_for(self, segment: Segment) -> Decoder:
+        """A subclass may choose among decoders that have the same features."""
+        return self.decoder
+
+    def translate_segment(self, segment: Segment, nbest: int = 1, deadline: Deadline = NEVER) -> NBest:
+        source = self.prepare(segment)
+        wanted = nbest + _SPARE_DERIVATIONS if nbest > 1 else 1
+        derivations = source.decoder.space(source.chart).decode(self.weights, wanted, deadline)
+        return self.hypotheses(source, derivations)[:nbest]
+
+    def prepare(self, segment: Segment) -> SourceChart:
+        """Fill a chart with the model's options, the fixed spans, and copies of the words it lacks."""
+        if not self.serves(segment.pair):
+            raise InputError(f"this model translates {self.pairs[0]}, not {segment.pair}")
+        tokens, required = self._tokens(segment)
+        chart = Chart(len(tokens), self.distortion_limit)
+        unknown = set(range(len(tokens)))
+        for options in self.options([token.text for token in tokens], segment):
+            chart.add_arrays(options)
+            starts, ends = options.spans.T
+            unknown.difference_update(starts[ends - starts == 1].tolist())
+        for start, fixed in required.items():
+            chart.require(start, fixed.end, fixed.words)
+            unknown.difference_update(range(start, fixed.end))
+        for at in sorted(unknown):
+            chart.add(at, at + 1, [segment.text[tokens[at].start : tokens[at].end]], {COPIED: 1}, [(0, 0)])
+        return SourceChart(segment, tokens, required, chart, self.decoder_for(segment))
+
+    def hypotheses(self, source: SourceChart, derivations: Sequence[Derivation]) -> NBest:
+        """Cased and spaced text with its alignments; the first of any that read the same."""
+        found: dict[str, Hypothesis] = {}
+        for derivation in derivations:
+            placed = [word for step in derivation.steps for word in _place(step, source)]
+            text, spans = self.aligner.target.join([word for word, _ in placed], source.segment.text)
+            alignments = sorted(
+                {
+                    Alignment(origin, span)
+                    for (_, origins), span in zip(placed, spans, strict=True)
+                    for origin in origins
+                }
+            )
+            found.setdefault(
+                text, Hypothesis(text, derivation.score, None, derivation.features, tuple(alignments))
+            )
+        return tuple(found.values())
+
+    def tuned_weights(self, pairs: Sequence[SentencePair], progress: Progress = silent) -> dict[str, float]:
+        """Fit the weights to a tune set, starting from the engine's own."""
+        spaces = []
+        for pair in track(pairs, "Preparing the tune set", progress):
+            source = self.prepare(Segment(pair.source, self.pairs[0], pair.domain))
+            spaces.append(source.decoder.space(source.chart))
+        return self.tune(spaces, [pair.target for pair in pairs], self.weights, progress)
+
+    def tune(
+        self,
+        spaces: Sequence[Space],
+        references: Sequence[str],
+        initial: Weights,
+        progress: Progress = silent,
+    ) -> dict[str, float]:
+        """Tune spaces whose words are this model's against references as a reader has them."""
+        target = self.aligner.target
+        prepared = [" ".join(target.words(reference)) for reference in references]
+        split = words if is_unspaced(target.language) else str.split
+        return tune(spaces, prepared, initial, split=split, progress=progress)
+
+    def _tokens(self, segment: Segment) -> tuple[list[Token], dict[int, Required]]:
+        """The words of a fixed span all have the offsets of the whole span."""
+        spans = {fixed.source: fixed for fixed in segment.fixed}
+        tokens: list[Token] = []
+        required = {}
+        for token in self.aligner.source.tokens(segment.text, list(spans)):
+            if (fixed := spans.get(Span(token.start, token.end))) is None:
+                tokens.append(token)
+                continue
+            start = len(tokens)
+            tokens += [token._replace(text=word) for word in self.aligner.source.words(token.text)] or [token]
+            required[start] = Required(len(tokens), tuple(self.aligner.target.words(fixed.target)), fixed)
+        return tokens, required
+
+
+def _place(step: Step, source: SourceChart) -> list[tuple[Word, list[Span]]]:
+    """A step's words, each with the source it translates; a fixed span's as one word, exactly as given."""
+    spans = [Span(token.start, token.end) for token in source.tokens[step.start : step.end]]
+    links: Sequence[Link] = step.tag or ()
+    origins = [[spans[i] for i, j in links if j == at and i < len(spans)] for at in range(len(step.words))]
+    if not links:
+        origins = [[Span(spans[0].start, spans[-1].end)]] * len(step.words)
+    placed = [
+        (Word(word, found[0] if found else None), found)
+        for word, found in zip(step.words, origins, strict=True)
+    ]
+    for position in range(step.start, step.end):
+        if required := source.required.get(position):
+            span, target = required.span
+            (at,) = places_of(required.words, step.words)
+            placed[at : at + len(required.words)] = (
+                [(Word(target, span, fixed=True), [span])] if target else []
+            )
+    return placed

@@ -1,0 +1,27 @@
+"""A phrase table's matches as options for a chart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtcore.models.phrase_table import PhraseTable
+from mtcore.search.options import Options
+
+TABLE_LIMIT = 20
+"""Translations offered for one span."""
+
+
+def table_options(table: PhraseTable, words: Sequence[str], limit: int = TABLE_LIMIT) -> Options:
+    """Options with the table's features, each tagged with its word links."""
+    matches = table.look_up(words, limit)
+    rows = matches.rows
+    return Options(
+        np.stack((matches.starts, matches.ends), axis=1),
+        matches.targets.starts,
+        matches.targets.items,
+        table.target_vocabulary.words,
+        table.features,
+        matches.scores,
+        lambda option: table.links(rows.item(option)),
+        matches.reordering,
+    )
