@@ -1,0 +1,95 @@
+"""The formats, by MIME type and by file name."""
+
+from pathlib import Path
+
+from mtcore.deadline import NEVER, Deadline
+from mtcore.documents.document import Document
+from mtcore.documents.its.categories import local_markup
+from mtcore.documents.its.links import Links, split_reference
+from mtcore.documents.its.rules import find_rules
+from mtcore.documents.markup import Markup, parse
+from mtcore.documents.options import DocumentOptions
+from mtcore.documents.plain import PlainText
+from mtcore.documents.po import Po
+from mtcore.documents.tree import Tree
+from mtcore.documents.xliff import Xliff
+from mtcore.errors import InputError
+
+PLAIN, HTML, XML = "text/plain", "text/html", "application/xml"
+XLIFF, PO = "application/xliff+xml", "text/x-gettext-translation"
+MIME_TYPES = (PLAIN, HTML, XML, XLIFF, PO)
+
+_ALIASES = {
+    "": PLAIN,
+    "text/xml": XML,
+    "text/x-po": PO,
+    "application/x-gettext": PO,
+    "application/x-xliff+xml": XLIFF,
+}
+_SUFFIXES = {
+    **dict.fromkeys((".html", ".htm"), HTML),
+    **dict.fromkeys((".xml", ".xhtml", ".svg", ".dita", ".ditamap", ".dbk"), XML),
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff"), XLIFF),
+    **dict.fromkeys((".po", ".pot"), PO),
+}
+
+
+def open_document(
+    content: bytes | str, mime_type: str, options: DocumentOptions, deadline: Deadline = NEVER
+) -> Document:
+    mime_type = standard_type(mime_type)
+    if mime_type in (PLAIN, PO):
+        return (PlainText if mime_type == PLAIN else Po)(content, options, deadline)
+    saved, tree = parse(content, mime_type == HTML, options.name, options.encoding, options.markup_depth)
+    # Taken for any XML, XLIFF would have its sources overwritten.
+    return (Xliff if mime_type == XLIFF or tree.root.local == "xliff" else Markup)(
+        saved, tree, options, deadline
+    )
+
+
+def standard_type(mime_type: str) -> str:
+    bare = mime_type.partition(";")[0].strip().lower()
+    bare = _ALIASES.get(bare, bare)
+    if bare in MIME_TYPES:
+        return bare
+    if bare.endswith("+xml"):
+        return XML
+    raise InputError(f"{mime_type[:80]!r} is not a supported MIME type: choose from {', '.join(MIME_TYPES)}")
+
+
+def mime_type_of(path: Path) -> str:
+    return _SUFFIXES.get(path.suffix.lower(), PLAIN)
+
+
+def linked_files_of(path: Path, content: bytes, mime_type: str, encoding: str = "utf-8") -> dict[str, bytes]:
+    """The rule, standoff and term files that the document links to, from its own folder and those below."""
+    mime_type = standard_type(mime_type)
+    if mime_type in (PLAIN, PO):
+        return {}
+    return gather_linked_files(parse(content, mime_type == HTML, str(path), encoding)[1], path.parent)
+
+
+def gather_linked_files(tree: Tree, folder: Path) -> dict[str, bytes]:
+    folder = folder.resolve()
+    gathered: dict[str, bytes] = {}
+
+    def read(name: str) -> bytes | None:
+        if name not in gathered and name.isprintable() and len(name) < 256:
+            file = (folder / name).resolve()
+            if file.is_relative_to(folder) and file.is_file():
+                gathered[name] = file.read_bytes()
+        return gathered.get(name)
+
+    rules = find_rules(Links(tree, read))
+    references = {value for rule in rules if (value := rule.element.get("termInfoRef"))}
+    has_pointers = any(key.endswith("Ref") for rule in rules for key in rule.query.pointers)
+    for element in tree.root.subtree():
+        markup = local_markup(element)
+        references |= {markup[key] for key in ("termInfoRef", "provenanceRecordsRef") if key in markup}
+        if has_pointers:  # which attributes they point at is not known until the rules have run
+            values = (attribute.value for attribute in element.attributes.values())
+            references |= {value for value in values if ".tbx#" in value or ".xml#" in value}
+    for reference in references:
+        if (name := split_reference(reference)[0]).lower().endswith((".xml", ".tbx", ".html", ".htm")):
+            read(name)
+    return gathered

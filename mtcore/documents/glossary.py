@@ -1,0 +1,151 @@
+"""Terms with given translations, from TBX or CSV, and finding them in a segment."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from mtcore.documents.language_marks import best_language, read_language
+from mtcore.documents.saved import XML_DECLARATION, Saved
+from mtcore.documents.tbx import read_tbx
+from mtcore.errors import InputError
+from mtcore.text.languages import LanguagePair
+from mtcore.text.placeholders import protected_spans
+from mtcore.text.tokens import Token, tokenize, words
+from mtcore.types import FixedSpan, Segment, Span
+
+Key = tuple[str, ...]
+
+_SOURCE_HEADINGS = ("source", "source term", "term", "src")
+_TARGET_HEADINGS = ("target", "target term", "translation", "tgt")
+
+
+class Glossary:
+    """A term in lower case matches in any case. One with capitals matches only as it is written."""
+
+    def __init__(self, terms: Iterable[tuple[str, str]], pair: LanguagePair | None = None) -> None:
+        """Of two translations of one term, the first counts."""
+        self._pair = pair
+        self.terms: dict[str, str] = {}
+        for source, target in terms:
+            if source.strip() and target.strip():
+                self.terms.setdefault(_tidy(source), _tidy(target))
+        self._targets = {_key(words(source)): target for source, target in self.terms.items()}
+        self._lengths: dict[str, set[int]] = {}
+        for key in self._targets:
+            self._lengths.setdefault(key[0].lower(), set()).add(len(key))
+
+    @classmethod
+    def of(cls, terms: Mapping[str, str]) -> "Glossary":
+        return cls(terms.items())
+
+    def __or__(self, other: "Glossary") -> "Glossary":
+        return Glossary([*other.terms.items(), *self.terms.items()], other._pair or self._pair)
+
+    def covers(self, pair: LanguagePair) -> bool:
+        return self._pair is None or self._pair.covers(pair)
+
+    def apply(self, segment: Segment) -> Segment:
+        """Fix each term, the longest first, outside the spans that are fixed already and placeholders."""
+        tokens = tokenize(segment.text)
+        taken = {at for source, _ in protected_spans(segment) for at in range(*source)}
+        found = []
+        for span, target in sorted(
+            self._matches(tokens), key=lambda match: match.source.start - match.source.end
+        ):
+            if taken.isdisjoint(range(*span)):
+                taken.update(range(*span))
+                found.append(FixedSpan(span, target))
+        return replace(segment, fixed=tuple(sorted([*segment.fixed, *found]))) if found else segment
+
+    def _matches(self, tokens: Sequence[Token]) -> Iterator[FixedSpan]:
+        texts = _key(token.text for token in tokens)
+        first_word = next((at for at, text in enumerate(texts) if text[0].isalnum()), 0)
+        for at, text in enumerate(texts):
+            for length in self._lengths.get(text.lower(), ()):
+                if at + length <= len(texts) and (
+                    target := self._look_up(texts[at : at + length], at == first_word)
+                ):
+                    yield FixedSpan(Span(tokens[at].start, tokens[at + length - 1].end), target)
+
+    def _look_up(self, key: Key, opens_sentence: bool) -> str | None:
+        if key in self._targets:
+            return self._targets[key]
+        opening = (key[0].lower(), *key[1:])
+        target = self._targets.get(opening) or self._targets.get(tuple(word.lower() for word in key))
+        if target and "".join(key).isupper():
+            return target.upper()
+        return target[0].upper() + target[1:] if target and opens_sentence else target
+
+
+def _tidy(term: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", term).split())
+
+
+def _key(texts: Iterable[str]) -> Key:
+    return tuple(text.replace("’", "'") for text in texts)
+
+
+def read_glossary(content: bytes, name: str, pair: LanguagePair, encoding: str = "utf-8") -> Glossary:
+    text = Saved.read(content, name, encoding, XML_DECLARATION).text
+    is_xml = name.lower().endswith((".tbx", ".xml")) or text.lstrip().startswith(("<?xml", "<martif", "<tbx"))
+    glossary = Glossary(read_tbx(text, name, pair) if is_xml else _read_table(text, name, pair), pair)
+    if not glossary.terms:
+        raise InputError(f"{name} holds no term with a translation from {pair.source} to {pair.target}")
+    return glossary
+
+
+def _read_table(text: str, name: str, pair: LanguagePair) -> Iterator[tuple[str, str]]:
+    """Two columns, or as many as there are under headings that name languages, or `source` and `target`."""
+    rows = _rows(text, name)
+    for at, (_, cells) in enumerate(rows[:10]):  # a title may come first
+        if columns := _columns(cells, pair):
+            yield from (
+                (row[columns[0]], row[columns[1]]) for _, row in rows[at + 1 :] if len(row) > max(columns)
+            )
+            return
+    if rows and all(map(_is_language_heading, rows[0][1])):
+        raise InputError(
+            f"{name} has the columns {', '.join(rows[0][1][:9])}, not {pair.source} and {pair.target}"
+        )
+    for line, cells in rows:
+        if len(cells) != 2:
+            raise InputError(
+                f"{name}, line {line}: expected a term and its translation; "
+                f"for more columns, head them {pair.source} and {pair.target}"
+            )
+        yield cells[0], cells[1]
+
+
+def _rows(text: str, name: str) -> list[tuple[int, list[str]]]:
+    """The rows that are neither blank nor comments, with their line numbers."""
+    lines = text.splitlines()[:50]
+    delimiter = max("\t;,", key=lambda candidate: sum(candidate in line for line in lines))
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    rows = []
+    try:
+        for cells in reader:
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if cells and not cells[0].startswith(("# ", "sep=")):
+                rows.append((reader.line_num, [cell.strip() for cell in cells]))
+    except csv.Error as error:
+        raise InputError(f"{name}, line {reader.line_num}: malformed CSV: {error}") from None
+    return rows
+
+
+def _columns(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
+    def column(language: str, names: Sequence[str]) -> int | None:
+        named = next((at for at, heading in enumerate(headings) if heading.lower() in names), None)
+        coded = best_language(headings, language)
+        return named if coded is None else coded
+
+    source, target = column(pair.source, _SOURCE_HEADINGS), column(pair.target, _TARGET_HEADINGS)
+    return None if source is None or target is None or source == target else (source, target)
+
+
+def _is_language_heading(heading: str) -> bool:
+    return len(heading.replace("_", "-").partition("-")[0]) == 2 and read_language(heading) is not None

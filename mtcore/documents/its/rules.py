@@ -1,0 +1,78 @@
+"""Finding a document's global rules, in the order in which they apply (ITS 2.0, sections 5.4 and 6.2)."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from mtcore.documents.its.categories import CATEGORIES, Category
+from mtcore.documents.its.links import Links, script_tree, split_reference
+from mtcore.documents.its.selectors import Query, as_uri
+from mtcore.documents.tree import ITS, Element, Tree
+from mtcore.errors import InputError, LimitError
+
+MOST_RULES = 2_000
+MOST_LINKS = 64
+
+_XLINK = "http://www.w3.org/1999/xlink"
+_BY_RULE = {category.rule: category for category in CATEGORIES}
+
+
+class Rule(NamedTuple):
+    category: Category
+    query: Query
+    element: Element
+
+
+def find_rules(links: Links) -> list[Rule]:
+    """Later rules override earlier ones."""
+    rules = []
+    for rule in _Finder(links).in_file(""):
+        rules.append(rule)
+        if len(rules) > MOST_RULES:
+            raise LimitError(f"{links.tree('').name} has more than the limit of {MOST_RULES:,} ITS rules")
+    return rules
+
+
+class _Finder:
+    def __init__(self, links: Links) -> None:
+        self._links = links
+        self._followed = 0
+
+    def in_file(self, path: str) -> Iterator[Rule]:
+        tree = self._links.tree(path)
+        for element in tree.root.subtree():
+            if element.namespace == ITS and element.local == "rules":
+                yield from self._in_element(tree, element, path)
+            elif element.local == "link" and "its-rules" in (element.get("rel") or "").lower().split():
+                yield from self._follow(element.get("href"), path)
+            elif (script := script_tree(tree, element)) and script.root.local == "rules":
+                yield from self._in_element(script, script.root, path)
+
+    def _follow(self, reference: str | None, base: str) -> Iterator[Rule]:
+        if not reference:
+            return
+        self._followed += 1
+        if self._followed > MOST_LINKS:
+            name = self._links.tree("").name
+            raise LimitError(
+                f"{name}: its ITS rules link in a circle, or past the limit of {MOST_LINKS} files"
+            )
+        yield from self.in_file(split_reference(reference, base)[0])
+
+    def _in_element(self, tree: Tree, rules: Element, path: str) -> Iterator[Rule]:
+        if (language := rules.get("queryLanguage") or "xpath") != "xpath":
+            raise InputError(f"{tree.name}: ITS selectors must be XPath 1.0, not {language[:20]!r}")
+        yield from self._follow(rules.get("href", _XLINK), path)
+        parameters = {param.get("name") or "": tree.text_of(param) for param in rules.elements("param")}
+        for element in rules.elements():
+            if element.namespace == ITS and element.local in _BY_RULE:
+                yield _rule(tree, element, parameters)
+
+
+def _rule(tree: Tree, element: Element, parameters: Mapping[str, str]) -> Rule:
+    category = _BY_RULE[element.local]
+    if not (selector := element.get("selector")):
+        line = tree.line_of(element.start_tag.start)
+        raise InputError(f"{tree.name}, line {line}: {element.name} has no selector")
+    pointers = {key: path.strip() for key in category.keys if (path := element.get(f"{key}Pointer"))}
+    prefixes = {prefix: as_uri(namespace) for prefix, namespace in element.prefixes.items() if prefix}
+    return Rule(category, Query(selector, pointers, prefixes, parameters), element)

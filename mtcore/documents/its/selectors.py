@@ -1,0 +1,114 @@
+"""Running the XPath of global rules, within bounds.
+
+A short selector can take years, and libxml2 cannot be interrupted, so rules run in a process that can be.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from mtcore.deadline import Deadline
+from mtcore.documents.syntax import UNWRITABLE
+from mtcore.documents.tree import Attribute, Element, Node, Text, Tree
+from mtcore.errors import InputError, LimitError
+
+BASE_SECONDS = 2
+NODES_PER_SECOND = 20_000
+_PATIENCE = 10  # the limit is on processor time; on a busy machine the clock runs faster than that
+
+_SCRIPT = Path(__file__).with_name("xpath_process.py")
+_LETTER = r"A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u037f-\u1fff\u3001-\ud7ff"
+_XML_NAME = re.compile(rf"[{_LETTER}][{_LETTER}0-9.-]*")
+
+
+class Query(NamedTuple):
+    selector: str
+    pointers: Mapping[str, str]
+    prefixes: Mapping[str, str]
+    parameters: Mapping[str, str]
+
+
+class Pointed(NamedTuple):
+    value: str
+    node: Element | Attribute | None
+
+
+class Match(NamedTuple):
+    node: Element | Attribute
+    pointed: Mapping[str, list[Pointed]]
+
+
+def select(tree: Tree, queries: Sequence[Query], deadline: Deadline) -> list[list[Match]]:
+    """The elements and attributes that each query selects, with what its pointers point at from each."""
+    if not queries:
+        return []
+    results = _run(tree, queries, deadline)
+    elements = list(tree.root.subtree())
+
+    def node_at(number: int, attribute: int | None) -> Element | Attribute:
+        return elements[number] if attribute is None else [*elements[number].attributes.values()][attribute]
+
+    def match(number: int, attribute: int | None, pointers: dict[str, Any]) -> Match:
+        pointed = {
+            key: [Pointed(value, place and node_at(*place)) for value, place in values]
+            for key, values in pointers.items()
+        }
+        return Match(node_at(number, attribute), pointed)
+
+    for query, result in zip(queries, results, strict=True):
+        if isinstance(result, str):
+            raise InputError(f"{tree.name}: the ITS rule for {query.selector[:80]!r} has bad XPath: {result}")
+    return [[match(*found) for found in result] for result in results]
+
+
+def _run(tree: Tree, queries: Sequence[Query], deadline: Deadline) -> Any:
+    events = _events(tree)
+    job = json.dumps({"events": events, "queries": [query._asdict() for query in queries]}).encode()
+    seconds = BASE_SECONDS + len(events) // NODES_PER_SECOND
+    command = [sys.executable, "-P", str(_SCRIPT), str(seconds)]
+    try:
+        timeout = deadline.within(seconds * _PATIENCE).timeout
+        return json.loads(
+            subprocess.run(command, input=job, capture_output=True, timeout=timeout, check=True).stdout
+        )
+    except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+        deadline.check()
+        raise LimitError(
+            f"{tree.name}: its ITS selectors need more than the limit of {seconds} seconds, or of memory"
+        ) from None
+
+
+def _events(tree: Tree) -> list[Any]:
+    events: list[Any] = []
+    waiting: list[Node | None] = [tree.root]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Element):
+            attributes = {
+                _expanded_name(attribute, f"_{at}"): UNWRITABLE.sub("", attribute.value)
+                for at, attribute in enumerate(node.attributes.values())
+            }
+            prefix = node.name.removesuffix(node.local).rstrip(":")
+            events.append([_expanded_name(node, "_"), prefix, as_uri(node.namespace), attributes])
+            waiting += [None, *reversed(node.children)]
+        elif isinstance(node, Text):
+            events.append(UNWRITABLE.sub("", tree.text_of(node)))
+        elif node is None:
+            events.append(None)
+    return events
+
+
+def _expanded_name(node: Element | Attribute, stand_in: str) -> str:
+    """HTML allows names that XML does not, such as `@click`. No selector can spell them anyway."""
+    local = node.local if _XML_NAME.fullmatch(node.local) else stand_in
+    return f"{{{as_uri(node.namespace)}}}{local}" if node.namespace else local
+
+
+def as_uri(namespace: str) -> str:
+    """libxml2 refuses a namespace name with spaces or braces, which expat and real files allow."""
+    return quote(namespace, safe=":/#?=&@+,;")

@@ -1,0 +1,33 @@
+"""What a caller says about a document."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from mtcore.documents.glossary import Glossary
+from mtcore.documents.tree import MARKUP_DEPTH
+from mtcore.text.languages import LanguagePair
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentOptions:
+    pair: LanguagePair
+    name: str = "the document"
+    """Names it in messages, and to strategies that keep a document's terms consistent."""
+    domain: str = ""
+    """For the parts that name no domain themselves."""
+    known_domains: Collection[str] = ()
+    """Where a part names several domains, one of these is preferred."""
+    glossary: Glossary | None = None
+    linked_files: Mapping[str, bytes] = field(default_factory=dict)
+    """ITS rule, standoff and term files, by their path from the document's folder."""
+    encoding: str = "utf-8"
+    """For bytes that declare none."""
+    markup_depth: int = MARKUP_DEPTH
+    retranslate: bool = False
+    """Replace the translations that an XLIFF or PO file already has."""
+    annotate: bool = False
+    """Add ITS MT Confidence and Provenance."""
+    set_language: bool = False
+    """Make the language attributes of HTML or XML name the target language."""
+    probe_tags: bool = False
+    """Also translate tagged words on their own, to find them in the translated sentence."""

@@ -1,0 +1,126 @@
+"""gettext PO and POT: each empty `msgstr` is filled, and flagged `fuzzy` until a person has checked it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mtcore.deadline import Deadline
+from mtcore.documents.document import Document, Outcome
+from mtcore.documents.its import output
+from mtcore.documents.language_marks import best_language, read_language
+from mtcore.documents.options import DocumentOptions
+from mtcore.documents.passage_reader import plain_passage
+from mtcore.documents.plurals import Plurals
+from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
+from mtcore.documents.saved import Saved
+from mtcore.documents.splice import Edit, insertion, splice
+from mtcore.errors import InputError
+from mtcore.text.lines import as_one_line
+from mtcore.text.placeholders import find_placeholders
+from mtcore.types import Span
+
+MACHINE_MADE = "# Machine-translated by "
+
+
+class Po(Document):
+    def __init__(self, content: bytes | str, options: DocumentOptions, deadline: Deadline) -> None:
+        saved = Saved.read(content, options.name, options.encoding, PO_DECLARATION)
+        entries = list(parse_po(saved.text, options.name))
+        self._newline = "\r\n" if "\r\n" in saved.text else "\n"
+        self._header = next((entry for entry in entries if entry.is_header), None)
+        self._declared = header_fields(self._header.translations[0].value) if self._header else {}
+        messages = [entry for entry in entries if entry is not self._header]
+        self._passages = {
+            entry: [plain_passage(source, options.pair.source, options.domain) for source in entry.sources]
+            for entry in messages
+            if options.retranslate or not any(found.value for found in entry.translations)
+        }
+        language = read_language(self._declared.get("Language"))
+        self._is_relabelled = bool(language) and best_language([language], options.pair.target) is None
+        if self._is_relabelled and len(self._passages) < len(messages):
+            raise InputError(
+                f"{options.name} holds translations into {language}, not {options.pair.target}: "
+                f"translate it into {language}, or retranslate it"
+            )
+        declared = None if self._is_relabelled else Plurals.parse(self._declared.get("Plural-Forms", ""))
+        self._plurals = declared or Plurals.of(options.pair.target)
+        super().__init__(
+            saved, [p for passages in self._passages.values() for p in passages], options, deadline
+        )
+
+    def _assemble(self, outcomes: Sequence[Outcome], model: str) -> bytes | str:
+        by_passage = {outcome.passage: outcome for outcome in outcomes}
+        edits: list[Edit] = []
+        for entry, passages in self._passages.items():
+            own = [by_passage[passage] for passage in passages]
+            if all(outcome.is_complete for outcome in own):
+                edits += [*self._mark(entry, own, model), self._fill(entry, own)]
+        if not edits:
+            return self.saved.write(self.saved.text)
+        saved = self.saved
+        if not saved.holds(splice(saved.text, edits)):
+            saved = replace(saved, encoding="utf-8")
+        return saved.write(splice(saved.text, [*self._complete_header(saved), *edits]))
+
+    def _fill(self, entry: Entry, outcomes: Sequence[Outcome]) -> Edit:
+        singular, *plural = (
+            splice(source, outcome.edits) for source, outcome in zip(entry.sources, outcomes, strict=True)
+        )
+        fields = {"msgstr": singular}
+        if plural:
+            # "One file" cannot serve a form that 21 takes too.
+            lacks_number = len(find_placeholders(singular)) < len(find_placeholders(plural[0]))
+            has_singular = self._plurals.forms > 1 and not (self._plurals.is_shared and lacks_number)
+            fields = {
+                f"msgstr[{form}]": singular if has_singular and form == self._plurals.of_one else plural[0]
+                for form in range(self._plurals.forms)
+            }
+        lines = (spell_field(keyword, value, self._newline) for keyword, value in fields.items())
+        old = entry.translations
+        return Edit(Span(old[0].source.start, old[-1].source.end), [self._newline.join(lines)])
+
+    def _mark(self, entry: Entry, outcomes: Sequence[Outcome], model: str) -> Iterator[Edit]:
+        """gettext wants the translator's comments first, and the flags before the `#|` lines."""
+        text, keyword_start = self.saved.text, next(iter(entry.fields.values())).source.start
+        hypotheses = [hypothesis for outcome in outcomes for hypothesis in outcome.hypotheses]
+        values = output.describe(hypotheses, model) if self.options.annotate else {"tool": output.TOOL}
+        confidence = f", confidence {values['mtConfidence']}" if "mtConfidence" in values else ""
+        comment = as_one_line(MACHINE_MADE + values["tool"] + confidence)
+
+        def first(*starts: str) -> Span | None:
+            return next((span for span in entry.comments if span.of(text).startswith(starts)), None)
+
+        if earlier := first(MACHINE_MADE):
+            yield Edit(earlier, [comment])
+        else:
+            later = first("#.", "#:", "#,", "#|")
+            yield insertion(later.start if later else keyword_start, comment + self._newline)
+        if "fuzzy" not in entry.flags:
+            if flags := first("#,"):
+                yield insertion(flags.start + len("#,"), " fuzzy,")
+            else:
+                previous = first("#|")
+                yield insertion(previous.start if previous else keyword_start, "#, fuzzy" + self._newline)
+
+    def _complete_header(self, saved: Saved) -> list[Edit]:
+        """Set the language, the plural forms and the encoding, where the header lacks them or is wrong."""
+        wanted = {}
+        if self._is_relabelled or not read_language(self._declared.get("Language")):
+            wanted["Language"] = self.options.pair.target.replace("-", "_")
+        has_plurals = "Plural-Forms" in self._declared or any(len(own) > 1 for own in self._passages.values())
+        if has_plurals and self._declared.get("Plural-Forms") != self._plurals.header:
+            wanted["Plural-Forms"] = self._plurals.header
+        charset = self._declared.get("Content-Type", "").partition("charset=")[2]
+        if charset in ("", "CHARSET") or saved is not self.saved:
+            wanted["Content-Type"] = f"text/plain; charset={(saved.encoding or 'utf-8').upper()}"
+        if not wanted:
+            return []
+        lines = self._header.translations[0].value.splitlines() if self._header else []
+        lines = [
+            f"{key}: {wanted.pop(key)}" if (key := line.partition(":")[0]) in wanted else line
+            for line in lines
+        ]
+        lines += [f"{key}: {value}" for key, value in wanted.items()]
+        spelled = spell_field("msgstr", "".join(f"{line}\n" for line in lines), self._newline)
+        if self._header:
+            return [Edit(self._header.translations[0].source, [spelled])]
+        return [insertion(0, self._newline.join(['msgid ""', spelled, "", ""]))]

@@ -1,0 +1,112 @@
+"""gettext PO files as entries that know their place in the source, so that the rest stays as it was."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mtcore.errors import InputError
+from mtcore.types import Span
+
+PO_DECLARATION = re.compile(rb'^"Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)', re.MULTILINE | re.IGNORECASE)
+
+_LINE = re.compile(r"[^\r\n]+")
+_STRINGS = re.compile(r'\s*(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
+_ESCAPE = re.compile(r"(?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{1,2})+|\\.")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_ESCAPED = str.maketrans({"\\": r"\\", '"': r"\""} | {value: f"\\{key}" for key, value in _CONTROLS.items()})
+
+
+class Field(NamedTuple):
+    source: Span
+    lines: list[str]
+
+    @property
+    def value(self) -> str:
+        return "".join(_ESCAPE.sub(_unescape, line) for line in self.lines)
+
+
+@dataclass(eq=False)
+class Entry:
+    comments: list[Span] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+
+    @property
+    def is_header(self) -> bool:
+        return "msgctxt" not in self.fields and not self.fields["msgid"].value
+
+    @property
+    def sources(self) -> list[str]:
+        """The message, and its plural if it has one."""
+        return [self.fields[name].value for name in ("msgid", "msgid_plural") if name in self.fields]
+
+    @property
+    def translations(self) -> list[Field]:
+        return [found for name, found in self.fields.items() if name.startswith("msgstr")]
+
+
+def parse_po(text: str, name: str) -> Iterator[Entry]:
+    """The entries, without the obsolete ones, which are comments."""
+    entry, keyword = Entry(), ""
+
+    def refusal(at: int, cause: str) -> InputError:
+        return InputError(f"{name}, line {text.count(chr(10), 0, at) + 1}: malformed PO: {cause}")
+
+    for line in (line for line in _LINE.finditer(text) if not line[0].isspace()):
+        strings = _STRINGS.fullmatch(line[0])
+        if not strings and not line[0].lstrip().startswith("#"):
+            raise refusal(line.start(), "expected a keyword and a quoted string, or a comment")
+        if keyword.startswith("msgstr") and (not strings or strings[1] in ("msgctxt", "msgid")):
+            yield entry
+            entry, keyword = Entry(), ""
+        if not strings:
+            _add_comment(entry, line)
+        elif not strings[1] and keyword:
+            span, lines = entry.fields[keyword]
+            lines.append(strings[2])
+            entry.fields[keyword] = Field(Span(span.start, line.end()), lines)
+        elif _may_follow(strings[1], keyword) and strings[1] not in entry.fields:
+            keyword = strings[1]
+            entry.fields[keyword] = Field(Span(*line.span()), [strings[2]])
+        else:
+            raise refusal(line.start(), f"{strings[1] or 'a string'} is out of place")
+    if keyword.startswith("msgstr"):
+        yield entry
+    elif keyword:
+        raise refusal(len(text), "the last entry has no msgstr")
+
+
+def header_fields(header: str) -> dict[str, str]:
+    pairs = (line.partition(":") for line in header.splitlines())
+    return {key.strip(): value.strip() for key, colon, value in pairs if colon}
+
+
+def spell_field(keyword: str, value: str, newline: str) -> str:
+    lines = re.findall(r"[^\n]*\n|[^\n]+", value)
+    quoted = [f'"{line.translate(_ESCAPED)}"' for line in (lines if len(lines) == 1 else ["", *lines])]
+    return f"{keyword} {newline.join(quoted)}"
+
+
+def _add_comment(entry: Entry, line: re.Match[str]) -> None:
+    comment = line[0].lstrip()
+    if comment.startswith("#~"):  # the comments so far were an obsolete entry's
+        entry.comments, entry.flags = [], []
+        return
+    entry.comments.append(Span(*line.span()))
+    if comment.startswith("#,"):
+        entry.flags += [flag.strip() for flag in comment[2:].split(",")]
+
+
+def _may_follow(keyword: str | None, previous: str) -> bool:
+    if keyword and keyword.startswith("msgstr["):
+        return previous == "msgid_plural" or previous.startswith("msgstr[")
+    return previous in {"msgctxt": [""], "msgid": ["", "msgctxt"], None: []}.get(keyword, ["msgid"])
+
+
+def _unescape(found: re.Match[str]) -> str:
+    codes = found[0].split("\\")[1:]
+    if found[0][1] in "01234567" or (found[0][1] == "x" and len(found[0]) > 2):
+        data = bytes(int(code[1:], 16) if code[0] == "x" else int(code, 8) & 0xFF for code in codes)
+        return data.decode(errors="replace")
+    return _CONTROLS.get(found[0][1], found[0][1])
