@@ -1,3 +1,15 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 def count_edits(hypothesis: Sequence[int], reference: Sequence[int]) -> int: ...
+def align(
+    hypotheses: Sequence[Sequence[int]], skeleton: int, emissions: NDArray[np.float32] | None, seconds: float
+) -> NDArray[np.int32]: ...
+def unfold(
+    hypotheses: Sequence[Sequence[int]],
+    positions: NDArray[np.int32],
+    weights: Sequence[float],
+    guards: Sequence[int],
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...

@@ -1,0 +1,70 @@
+"""What the sentence, phrase and word levels all learn from a tune set."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
+
+from pydantic import Field, NonNegativeInt
+
+from combiner.strategies.fluency import Fluency, with_fluency
+from combiner.strategies.quotes import count_habits
+from combiner.strategies.trust import Trusted, fit_trust
+from combiner.strategy import Parameters, Setup
+from mtcore.errors import ModelError
+from mtcore.progress import Progress
+from mtcore.tuning.mira import tune
+from mtcore.tuning.space import Space
+from mtcore.types import Example
+
+Number = Annotated[float, Field(ge=-1e12, le=1e12)]
+"""A stored number that is small enough for sums of its products to stay finite."""
+
+_ROUNDS, _NBEST = 4, 40
+
+
+class Learned(Trusted):
+    weights: dict[str, Number]
+    habits: dict[str, NonNegativeInt] = Field(default_factory=dict)
+    references: tuple[str, ...] = ()
+    """The text of the language model, when the setup gives none."""
+
+    @classmethod
+    def untuned(cls, setup: Setup, weights: Mapping[str, float]) -> Self:
+        start = with_fluency(weights) if setup.language_model else dict(weights)
+        return cls(trust=dict.fromkeys(setup.engines, 1.0), weights=start)
+
+    @classmethod
+    def before_tuning(
+        cls, setup: Setup, examples: Sequence[Example], weights: Mapping[str, float], progress: Progress
+    ) -> Self:
+        """All that is fitted directly, with the weights from which the tuner starts."""
+        references = tuple(example.reference for example in examples)
+        return cls(
+            trust=fit_trust(setup.engines, examples, progress),
+            weights=with_fluency(weights),
+            habits=count_habits(references),
+            references=() if setup.language_model else references,
+        )
+
+    def tuned(
+        self, spaces: Sequence[Space], examples: Sequence[Example], fluency: Fluency, progress: Progress
+    ) -> Parameters:
+        references = [example.reference for example in examples]
+        weights = tune(
+            spaces,
+            references,
+            self.weights,
+            split=fluency.split,
+            rounds=_ROUNDS,
+            nbest=_NBEST,
+            progress=progress,
+        )
+        return self.model_copy(update={"weights": weights}).model_dump(mode="json")
+
+    def fluency(self, setup: Setup) -> Fluency:
+        if setup.language_model is None:
+            return Fluency.of(self.references)
+        if self.references:
+            raise ModelError(
+                "the weights were tuned without a language model, and one is given: tune them again"
+            )
+        return Fluency.read(setup.language_model)

@@ -1,0 +1,100 @@
+"""Word-level combination (Rosti et al., 2007): the best path through a confusion network.
+
+confusion/ builds the networks and says which paths are allowed. Unlike the paper's, the engine weights
+inside the posterior are fitted by regression, and the tuner adds a linear correction for each engine.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from combiner.strategies.fluency import Fluency
+from combiner.strategies.learned import Learned
+from combiner.strategies.quotes import restyle
+from combiner.strategy import Parameters, Setup, Strategy
+from confusion.lattice import chart_of, feature_names
+from confusion.network import Network
+from confusion.skeleton import Skeleton, rank_skeletons
+from confusion.votes import DEPTH, Ballot
+from mtcore.deadline import NEVER, Deadline
+from mtcore.models.text_align import open_aligner
+from mtcore.progress import Progress, silent, track
+from mtcore.search.decoder import ChartSpace, Decoder
+from mtcore.settings import Settings
+from mtcore.text.tokens import words
+from mtcore.types import Example, Hypothesis, NBest, Pool
+
+# These balance where half of the vote is for a word, so an untuned majority decides what is left out.
+_UNTUNED = {
+    "votes_1": 0.5,
+    "votes_2": 0.7,
+    "votes_3": 0.8,
+    "votes_4": 0.8,
+    "posterior": 0.6,
+    "omitted": -0.8,
+    "skeleton": 0.05,
+    "prior": 1.0,
+    "words": -1.8,
+}
+_NETWORK_PIECES = 100_000
+"""One network an engine multiplies the work, so only the best skeletons get one past this many pieces."""
+
+
+class WordOptions(Settings):
+    skeleton: Literal["agreement", "each"] = "agreement"
+    alignment: Literal["ter", "ihmm"] = "ter"
+
+
+class WordLevel(Strategy):
+    name = "word"
+    depth = DEPTH
+    Options = WordOptions
+
+    def __init__(self, setup: Setup, parameters: Parameters | None = None) -> None:
+        self._options = WordOptions(**setup.options)
+        self._learned = (
+            Learned.untuned(setup, _UNTUNED) if parameters is None else Learned.read(parameters, setup)
+        )
+        self._fluency = self._learned.fluency(setup)
+        self._features = feature_names(setup.engines)
+        self._lexicon = open_aligner(setup.aligner).words.lexicon if setup.aligner else None
+
+    @classmethod
+    def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
+        learned = Learned.before_tuning(setup, examples, _UNTUNED, progress)
+        strategy = cls(setup, learned.model_dump())
+        models = strategy._fluency.held_out(len(examples))
+        spaces = [
+            strategy._space(pool, fluency, NEVER)
+            for (pool, _), fluency in zip(track(examples, "Building networks", progress), models, strict=True)
+        ]
+        return learned.tuned(spaces, examples, strategy._fluency, progress)
+
+    def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
+        return [self._best(pool, nbest, deadline) for pool in pools]
+
+    def _best(self, pool: Pool, nbest: int, deadline: Deadline) -> NBest:
+        if deadline.expired:
+            return self._learned.most_trusted(pool)
+        paths = self._space(pool, self._fluency, deadline).decode(self._learned.weights, nbest, deadline)
+        return tuple(
+            Hypothesis("".join(step.tag for step in path.steps), path.score, features=path.features)
+            for path in paths
+        )
+
+    def _space(self, pool: Pool, fluency: Fluency, deadline: Deadline) -> ChartSpace:
+        trust = self._learned.trust
+        ballot = Ballot.of(restyle(pool, self._learned.habits, trust), trust)
+        best, *others = rank_skeletons(ballot)
+        networks = [self._network(ballot, best, pool, deadline)]
+        if self._options.skeleton == "each":
+            affordable = others[: _NETWORK_PIECES // (1 + sum(map(len, ballot.hypotheses)))]
+            networks += [
+                self._network(ballot, other, pool, deadline) for other in affordable if not deadline.expired
+            ]
+        chart = chart_of(networks, fluency.spell([piece.lstrip() for piece in ballot.pieces]))
+        return Decoder(self._features, {"lm": fluency.model}, beam=10).space(chart)
+
+    def _network(self, ballot: Ballot, skeleton: Skeleton, pool: Pool, deadline: Deadline) -> Network:
+        if self._options.alignment == "ter":
+            return Network.by_ter(ballot, skeleton, deadline)
+        return Network.by_ihmm(ballot, skeleton, words(pool.segment.text), self._lexicon, deadline)

@@ -1,0 +1,100 @@
+"""The confusion network: a row of slots, in each of which every hypothesis has one word or none.
+
+Hypotheses join it one at a time, by incremental TER with shifts (Rosti et al., 2008) or by an indirect HMM.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from confusion.ihmm import Lexicon, emissions
+from confusion.skeleton import Skeleton, rank_skeletons
+from confusion.votes import Ballot
+from mtcore.deadline import NEVER, Deadline
+from mtcore.native import confusion as native
+from mtcore.types import Pool
+
+_IHMM_CELLS = 1_000_000
+"""The HMM's table is as large as the two lengths multiplied. Past this, the banded TER search takes over."""
+
+
+class Arc(NamedTuple):
+    """One choice in a slot. The word of the empty arc is ""."""
+
+    word: str
+    weight: float
+    engines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    ballot: Ballot
+    frame: Skeleton
+    positions: NDArray[np.int32]
+    """By hypothesis and slot: the position of its word there, or -1 for the empty arc."""
+
+    @classmethod
+    def by_ter(cls, ballot: Ballot, skeleton: Skeleton, deadline: Deadline = NEVER) -> Self:
+        return cls(ballot, skeleton, _align(ballot, skeleton, None, deadline))
+
+    @classmethod
+    def by_ihmm(
+        cls,
+        ballot: Ballot,
+        skeleton: Skeleton,
+        source: Sequence[str] = (),
+        lexicon: Lexicon | None = None,
+        deadline: Deadline = NEVER,
+    ) -> Self:
+        states = ballot.loose_hypotheses[skeleton.row]
+        if len(states) * max(map(len, ballot.hypotheses)) > _IHMM_CELLS:
+            return cls.by_ter(ballot, skeleton, deadline)
+        alike = emissions(ballot.forms, states, source, lexicon)
+        return cls(ballot, skeleton, _align(ballot, skeleton, alike, deadline))
+
+    @property
+    def skeleton(self) -> str:
+        """The engine whose word order the network has."""
+        return self.ballot.engines[int(self.ballot.shares[self.frame.row].argmax())]
+
+    @property
+    def slots(self) -> tuple[tuple[Arc, ...], ...]:
+        """The arcs of each slot, heaviest first, for a reader. Their weights sum to one."""
+        return tuple(self._arcs(pieces) for pieces in self.pieces()[:-1].tolist())
+
+    def pieces(self) -> NDArray[np.int32]:
+        """By slot and hypothesis: the number of its piece there, or -1. An empty slot ends the sentence."""
+        rows, slots = self.positions.shape
+        table = np.full((rows, slots + 1), -1, np.int32)
+        for row, hypothesis in enumerate(self.ballot.hypotheses):
+            table[row, :-1] = np.array([*hypothesis, -1])[self.positions[row]]
+        return table.T
+
+    def _arcs(self, pieces: list[int]) -> tuple[Arc, ...]:
+        ballot = self.ballot
+        rows: dict[str, list[int]] = {}
+        for row, piece in enumerate(pieces):
+            rows.setdefault(ballot.pieces[piece].lstrip() if piece >= 0 else "", []).append(row)
+        arcs = []
+        for word, own in rows.items():
+            shares = ballot.shares[own].sum(axis=0)
+            engines = tuple(ballot.engines[column] for column in np.flatnonzero(shares))
+            arcs.append(Arc(word, float(shares @ ballot.trust), engines))
+        return tuple(sorted(arcs, key=lambda arc: -arc.weight))
+
+
+def network_of(pool: Pool, trust: Mapping[str, float] | None = None, deadline: Deadline = NEVER) -> Network:
+    """The network of a pool that has at least one list, around the hypothesis that agrees most with it."""
+    ballot = Ballot.of(pool, trust)
+    return Network.by_ter(ballot, rank_skeletons(ballot)[0], deadline)
+
+
+def _align(
+    ballot: Ballot, skeleton: Skeleton, alike: NDArray[np.float32] | None, deadline: Deadline
+) -> NDArray[np.int32]:
+    hypotheses = [ballot.loose_hypotheses[row] for row in skeleton.order]
+    positions = native.align(hypotheses, skeleton.order.index(skeleton.row), alike, deadline.remaining)
+    return positions.reshape(len(hypotheses), -1)[np.argsort(skeleton.order)]

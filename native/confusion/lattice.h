@@ -1,0 +1,36 @@
+// The paths of a confusion network that pass from one hypothesis to another only where the two overlap.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "confusion/words.h"
+
+namespace plait::confusion {
+
+constexpr int kOrders = 4;  // votes are counted on n-grams up to this length
+
+struct Voter {
+  Words words;
+  std::span<const int> positions;  // by slot, as in Network::positions
+  double weight;
+};
+
+struct Edge {
+  int start, end;  // nodes, numbered in topological order from the only start to the only end
+  Word word;       // negative on the edge that ends the sentence
+  int first_slot;  // the edge takes the empty arcs from here up to `slot`
+  int slot;
+  // By order: the weight of the voters that have this word in this slot, after the same words as the path has.
+  std::array<float, kOrders> votes;
+};
+
+// A path may go on as a voter does if both end in the same two words, the last in the same slot, and
+// both have so far used the same guarded words. So a whole path holds the guarded words of some one voter.
+// One word of overlap is enough where three words in a row have a majority; the weights sum to one.
+// `guards` gives, by word, what it counts as when it is guarded, and is negative when it is not.
+std::vector<Edge> unfold(const std::vector<Voter>& voters, const Words& guards);
+
+}  // namespace plait::confusion
