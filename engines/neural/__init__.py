@@ -1,0 +1,1 @@
+"""Marian, NLLB and T5 models, run by CTranslate2."""

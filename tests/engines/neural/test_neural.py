@@ -1,0 +1,138 @@
+import shutil
+
+import pytest
+from pydantic import ValidationError
+
+from engines.neural.engine import NeuralSettings
+from engines.neural.families import family_of
+from engines.protection.engine import Protection
+from mtcore.deadline import Deadline
+from mtcore.engine import Call
+from mtcore.errors import DeadlineError, EngineError, ModelError
+from mtcore.text.languages import LanguagePair
+from mtcore.text.placeholders import REPAIRED
+from mtcore.types import Segment
+from tests.engines.neural.checkpoints import write_marian, write_nllb
+from tests.support import EN_ES, module
+
+EN_DE = LanguagePair("en", "de")
+
+
+def build(converted, **settings):
+    module("ctranslate2")
+    return NeuralSettings(kind="neural", converted=converted, threads=1, **settings).build({})
+
+
+@pytest.fixture(scope="module")
+def converted(tmp_path_factory):
+    return tmp_path_factory.mktemp("converted")
+
+
+@pytest.fixture(scope="module")
+def t5(converted):
+    return build(converted, model="google-t5/t5-small", batch_size=2)
+
+
+async def ask(engine, *texts, pair=EN_DE, **call):
+    reply = await engine.translate([Segment(text, pair) for text in texts], Call(**call))
+    return [answer.hypotheses for answer in reply.answers]
+
+
+async def test_t5_translates_batches_in_order(t5):
+    lists = await ask(t5, "The house is very small.", "", "Thank you.", "word " * 600, "The dog is black.")
+    assert [[hypothesis.text for hypothesis in hypotheses] for hypotheses in lists] == [
+        ["Das Haus ist sehr klein."],
+        [],
+        ["Vielen Dank."],
+        [],
+        ["Der Hund ist schwarz."],
+    ]
+
+
+async def test_the_n_best_list_is_scored_and_distinct(t5):
+    (hypotheses,) = await ask(t5, "The meeting starts tomorrow.", pair=LanguagePair("en-GB", "fr"), nbest=5)
+    scores = [hypothesis.score for hypothesis in hypotheses]
+    assert len({hypothesis.text for hypothesis in hypotheses}) == 5
+    assert scores == sorted(scores, reverse=True)
+    assert "demain" in hypotheses[0].text
+
+
+async def test_t5_leaves_masks_alone(t5):
+    ((best,),) = await ask(Protection(t5), "{sender} has invited %(guest)s to the meeting.")
+    assert best.text.startswith("{sender} hat %(guest)s ")
+    assert REPAIRED not in best.features
+
+
+async def test_another_pair_and_a_passed_deadline_are_refused(t5):
+    with pytest.raises(EngineError, match="does not translate en-es"):
+        await ask(t5, "Hello.", pair=EN_ES)
+    with pytest.raises(DeadlineError):
+        await ask(t5, "Hello.", deadline=Deadline.after(0))
+
+
+def test_a_converted_model_needs_the_hub_no_more(t5, converted, monkeypatch):
+    monkeypatch.setattr("engines.neural.store._download", None)
+    assert build(converted, model="google-t5/t5-small").signature == t5.signature
+
+
+# What Transformers 5.27 gives each token of "dca" after "abc d" with these checkpoints: log probabilities.
+@pytest.mark.parametrize(
+    ("write", "expected"),
+    [
+        (write_marian, [-2.41794, -3.90152, -4.41418, -2.21761, -2.53808]),
+        (write_nllb, [-4.21657, -3.82161, -4.08793, -3.22879, -1.53526, -3.19016]),
+    ],
+)
+async def test_a_conversion_scores_as_transformers_does(tmp_path, write, expected):
+    engine = build(tmp_path / "out", path=write(tmp_path / "in"), quantization="float32")
+    (folder,) = (tmp_path / "out").iterdir()
+    family = family_of(folder)(folder)
+    prompt = family.prompt(EN_DE)
+    (scored,) = (
+        module("ctranslate2")
+        .Translator(str(folder))
+        .score_batch(
+            [[*prompt.source, *family.encode("abc d"), "</s>"]], [prompt.target + family.encode("dca")]
+        )
+    )
+    assert scored.log_probs == pytest.approx(expected, abs=1e-3)
+    (hypotheses,) = await ask(engine, "abc d", nbest=4)
+    assert not any(hypothesis.text.startswith("deu_Latn") for hypothesis in hypotheses)
+
+
+def test_each_family_knows_its_languages(tmp_path):
+    single = build(tmp_path / "out", path=write_marian(tmp_path / "single"))
+    several = build(tmp_path / "out", path=write_marian(tmp_path / "several", [">>spa<<", ">>por<<"]))
+    nllb = build(tmp_path / "out", path=write_nllb(tmp_path / "nllb"))
+    pairs = [EN_DE, EN_ES, *map(LanguagePair.parse, ["ar:zh-TW", "ar:zh"])]
+    assert [pair for pair in pairs if single.serves(pair)] == list(single.pairs) == [EN_DE]
+    assert [pair for pair in pairs if several.serves(pair)] == [EN_ES]
+    assert [pair for pair in pairs if nllb.serves(pair)] == [EN_DE, pairs[2]]
+
+
+def test_a_folder_is_converted_again_only_when_it_changes(tmp_path):
+    checkpoint = write_marian(tmp_path / "in")
+    first, second = (build(tmp_path / "out", path=checkpoint).signature for _ in range(2))
+    (folder,) = (tmp_path / "out").iterdir()
+    assert build(tmp_path / "unused", path=shutil.copytree(folder, tmp_path / "ready")).serves(EN_DE)
+    assert not (tmp_path / "unused").exists()
+    write_marian(checkpoint, [">>spa<<"])
+    assert first == second != build(tmp_path / "out", path=checkpoint).signature
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json", "vocab.json", "source.spm"])
+@pytest.mark.parametrize("keep", [0, 0.5, None])
+def test_a_damaged_checkpoint_is_an_error_and_leaves_nothing_behind(tmp_path, name, keep):
+    path = write_marian(tmp_path / "in") / name
+    if keep is None:
+        path.unlink()
+    else:
+        path.write_bytes(path.read_bytes()[: int(keep * path.stat().st_size)])
+    with pytest.raises(ModelError):
+        build(tmp_path / "out", path=path.parent)
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_model_has_exactly_one_origin():
+    with pytest.raises(ValidationError, match="either path"):
+        NeuralSettings(kind="neural")
