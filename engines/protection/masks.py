@@ -10,12 +10,14 @@ from dataclasses import replace
 
 import regex
 
-from engines.protection.edits import Rewrite, edited
+from engines.protection.edits import Edit, Rewrite, edited
 from engines.protection.repair import marked, repair, restore_lost, untranslated
+from mtcore.text.languages import base_language
 from mtcore.text.placeholders import REPAIRED, is_icu_syntax, locate, protected_spans
 from mtcore.types import Alignment, FixedSpan, Hypothesis, NBest, Segment, Span
 
 _LETTER = regex.compile(r"\p{L}")
+_CAPITALISE_NOUNS = {"de", "lb"}
 
 
 class Masked:
@@ -37,16 +39,27 @@ class Masked:
         """The hypothesis with every span exactly once, marked as repaired unless its masks were so too."""
         mended = self._mend(hypothesis)
         places = locate(list(self._targets), mended.text)
-        restored = edited(mended, [(span, self._targets[span.of(mended.text)]) for span in places])
+        edits = [(span, self._targets[span.of(mended.text)]) for span in places]
+        restored = edited(mended, [*edits, *self._misplaced_capital(mended.text)])
         links = (Alignment(self._rewrite.backward(link.source), link.target) for link in restored.alignments)
         restored = repair(self._original, replace(restored, alignments=tuple(links)))
         return restored if mended.text == hypothesis.text else marked(restored)
+
+    def _misplaced_capital(self, text: str) -> list[Edit]:
+        """Apertium gives a sentence's capital to the first word that it knows: the one after a mask."""
+        leading = rf"{self._stem}\d+z "
+        found = regex.match(rf"{leading}((\p{{Lu}})\p{{Ll}}+)\b", text)
+        if not found or base_language(self.segment.pair.target) in _CAPITALISE_NOUNS:
+            return []
+        if found[1] in self.segment.text or not regex.match(rf"{leading}\p{{Ll}}", self.segment.text):
+            return []
+        return [(Span(*found.span(2)), found[2].lower())]
 
     def _mend(self, hypothesis: Hypothesis) -> Hypothesis:
         """Respell masks, delete those that are repeated or invented, and put back those that are lost."""
         unseen = set(self._targets)
         edits = []
-        loosely = rf"(?i)( ?){self._stem[0]} ?{self._stem[1:]} ?(\d{{1,6}})(?:z(?!q\d)| z\b|z(?=zq))?"
+        loosely = rf"(?i)( ?){self._stem[0]} ?{self._stem[1:]} ?(\d{{1,6}})(?:z| z\b)?"
         for found in regex.finditer(loosely, hypothesis.text):
             mask = f"{self._stem}{int(found[2])}z"
             if mask not in unseen:

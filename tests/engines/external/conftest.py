@@ -1,0 +1,27 @@
+import pytest
+
+from plait.kinds import engine_settings
+from tests.engines.external import services
+
+
+@pytest.fixture
+async def connect(monkeypatch):
+    """Start a stand-in for a service, and give an engine of that kind with it."""
+    monkeypatch.setenv("TEST_KEY", services.KEY)
+    monkeypatch.setattr("engines.external.connection.FIRST_BACKOFF", 0.002)
+    opened = []
+
+    async def connect(kind, handle=None, **settings):
+        server = services.Loopback(handle or getattr(services, kind))
+        table = {"kind": kind, "url": server.url, "api_key_env": "TEST_KEY"} | settings
+        engine = (
+            engine_settings(kind).model_validate(table | ({"model": "m"} if kind == "llm" else {})).build({})
+        )
+        opened.append((engine, server))
+        await engine.start()
+        return engine, server
+
+    yield connect
+    for engine, server in opened:
+        await engine.close()
+        server.stop()
