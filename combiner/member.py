@@ -1,24 +1,21 @@
 """An engine as the rest of Plait calls it: by name, in batches, within a timeout, and once a request."""
 
 import asyncio
-import logging
 import math
 import random
 import re
 import time
-import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from combiner.faults import log_fault
 from combiner.observer import Observer
 from mtcore.deadline import Deadline
 from mtcore.engine import Call, Engine, Reply, Report
 from mtcore.errors import DeadlineError, EngineError, PlaitError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Answer, Segment
-
-log = logging.getLogger("plait")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -160,14 +157,6 @@ class Member(Engine):
         now, timeout = time.monotonic(), self._terms.timeout
         if timeout and self._answered_at < since and now - since >= min(FAIR_CHANCE, 0.9 * timeout):
             self._hung_at = now
-
-
-def log_fault(where: str, fault: BaseException) -> None:
-    """Log an unforeseen exception by its type and place. Its message may hold users' text or a secret."""
-    places = (
-        f"{frame.f_globals.get('__name__')}:{line}" for frame, line in traceback.walk_tb(fault.__traceback__)
-    )
-    log.error("%s failed with %s at %s", where, type(fault).__name__, " > ".join(places))
 
 
 def _batches(segments: Sequence[Segment], size: float) -> Iterator[Sequence[Segment]]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Protocol
 
 from mtcore.deadline import Deadline
@@ -84,7 +85,14 @@ def is_plain_text(request: Request) -> bool:
 
 
 def media_type(request: Request) -> str:
-    return request.mime_type.partition(";")[0].strip().lower() or PLAIN_TEXT
+    """The format that the request names, or else the one that its file's name tells."""
+    if named := request.mime_type.partition(";")[0].strip().lower():
+        return named
+    if request.document is None:
+        return PLAIN_TEXT
+    from mtcore.documents.formats import mime_type_of  # its parsers take a while to import
+
+    return mime_type_of(Path(request.document.name))
 
 
 def open_texts(request: Request, pair: LanguagePair, limits: Limits, deadline: Deadline) -> list[Text]:

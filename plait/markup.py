@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mtcore.deadline import Deadline
 from mtcore.documents.formats import open_document
 from mtcore.documents.glossary import read_glossary
-
-from mtcore.deadline import Deadline
 from mtcore.documents.options import DocumentOptions
 from mtcore.text.languages import LanguagePair
 from plait.config import Config
@@ -18,7 +17,7 @@ def open_markup(
     request: Request, pair: LanguagePair, config: Config, deadline: Deadline
 ) -> Sequence[Content]:
     file = request.glossary
-    glossary = file and read_glossary(file.content, file.name or "the glossary", pair, file.encoding)
+    glossary = read_glossary(file.content, file.name or "the glossary", pair, file.encoding) if file else None
     if is_plain_text(request):
         texts = open_texts(request, pair, config.limits, deadline)
         for text in texts:

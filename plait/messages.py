@@ -40,7 +40,8 @@ class Request:
     source: str
     target: str
     model: str = ""
-    mime_type: str = PLAIN_TEXT
+    mime_type: str = ""
+    """Empty is plain text, or for a document what its name tells."""
     nbest: int = 1
     presegmented: bool = False
     domain: str = ""

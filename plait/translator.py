@@ -26,6 +26,10 @@ TINY = 20_000
 MAX_HOPS = 32
 
 
+def new_identity() -> str:
+    return secrets.token_hex(6)
+
+
 class Translator:
     """Answers requests with running models. `async with` starts and closes them.
 
@@ -35,7 +39,7 @@ class Translator:
     def __init__(self, models: Models, identity: str = "") -> None:
         self.models = models
         self.limits = models.config.limits
-        self._identity = identity or secrets.token_hex(6)
+        self._identity = identity or new_identity()
 
     async def __aenter__(self) -> Self:
         await self.models.start()

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import grpc
 
@@ -42,7 +43,9 @@ class ClientTls(Settings):
     def credentials(self) -> grpc.ChannelCredentials:
         if (self.certificate is None) != (self.key is None):
             raise ConfigError("a client certificate and its key go together")
-        ca, key, certificate = (path and read_pem(path) for path in (self.ca, self.key, self.certificate))
+        ca, key, certificate = (
+            read_pem(path) if path else None for path in (self.ca, self.key, self.certificate)
+        )
         return grpc.ssl_channel_credentials(ca, key, certificate)
 
 
@@ -60,7 +63,21 @@ def open_channel(
     address: str, credentials: grpc.ChannelCredentials | None, reply_bytes: int
 ) -> grpc.aio.Channel:
     """A channel that balances over the address's replicas. Call it on the loop that will use it."""
-    options = [
+    if credentials is None:
+        return grpc.aio.insecure_channel(address, _options(reply_bytes))
+    return grpc.aio.secure_channel(address, credentials, _options(reply_bytes))
+
+
+def open_blocking_channel(
+    address: str, credentials: grpc.ChannelCredentials | None, reply_bytes: int
+) -> grpc.Channel:
+    if credentials is None:
+        return grpc.insecure_channel(address, _options(reply_bytes))
+    return grpc.secure_channel(address, credentials, _options(reply_bytes))
+
+
+def _options(reply_bytes: int) -> list[tuple[str, str | int]]:
+    return [
         ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
         ("grpc.service_config_disable_resolution", 1),
         ("grpc.max_receive_message_length", reply_bytes),
@@ -73,9 +90,6 @@ def open_channel(
         ("grpc.keepalive_timeout_ms", 10_000),
         ("grpc.enable_http_proxy", 0),  # texts go where the configuration says, whatever the environment does
     ]
-    if credentials is None:
-        return grpc.aio.insecure_channel(address, options)
-    return grpc.aio.secure_channel(address, credentials, options)
 
 
 def key_metadata(key: str | None) -> tuple[tuple[str, str], ...]:
@@ -84,6 +98,7 @@ def key_metadata(key: str | None) -> tuple[tuple[str, str], ...]:
     return (("authorization", f"Bearer {key}"),) if key else ()
 
 
-def error_kind(error: grpc.aio.AioRpcError) -> str:
+def error_kind(error: grpc.RpcError) -> str:
     """The class of error that a Plait server named; empty for any other failure."""
-    return next((str(value) for key, value in error.trailing_metadata() or () if key == ERROR_KIND), "")
+    trailers: Any = error.trailing_metadata() or ()
+    return next((str(value) for key, value in trailers if key == ERROR_KIND), "")

@@ -1,0 +1,99 @@
+"""`plait check`"""
+
+import asyncio
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from mtcore.deadline import Deadline
+from mtcore.errors import ConfigError, CycleError, EngineError, InputError, PlaitError
+from mtcore.text.languages import LanguagePair
+from plait.assemble import Models
+from plait.cli.terminal import remark
+from plait.config import load_config
+from plait.messages import Request
+from plait.server.addresses import require_protection
+from plait.server.gateway import read_keys
+from plait.server.tls import Tls
+from plait.translator import Translator
+
+TRIAL = "Hello."
+ANY_PAIR = LanguagePair("en", "es")
+
+
+def run(
+    config: Annotated[Path, Option(metavar="FILE", help="The configuration file.")],
+    timeout: Annotated[float, Option(min=0, metavar="SECONDS", help="How long an engine may take.")] = 30,
+    offline: Annotated[
+        bool, Option("--offline", help="Load everything, but start and call no engine.")
+    ] = False,
+) -> None:
+    """Check a configuration, load its models and weights, and have each engine translate one word."""
+    settings = load_config(config)
+    require_protection(settings.server)
+    if settings.server.tls:
+        Tls(settings.server.tls)
+    models = Models(settings)
+    try:
+        read_keys(settings.server)
+    except ConfigError as error:
+        remark(f"Serving will need its key: {error}.")
+    failed = [] if offline else asyncio.run(_try_all(models, timeout))
+    for pair in dict.fromkeys(pair for model in models.values() for pair in model.pairs):
+        try:
+            print(f"{pair} goes to {models.route(pair)}")
+        except InputError as error:
+            remark(f"Requests must name a model: {error}.")
+    if failed:
+        raise EngineError(f"{config} is valid, but there is no answer from {', '.join(failed)}")
+    print(f"{config} is valid")
+
+
+async def _try_all(models: Models, timeout: float) -> list[str]:
+    """Print how each model fares, and return the names of those that fail."""
+    async with Translator(models) as translator:
+        outcomes = await asyncio.gather(*(_try(translator, name, timeout) for name in models))
+    width = max(map(len, models))
+    for name, (works, detail) in zip(models, outcomes, strict=True):
+        print(f"{name:{width}}  {'ok    ' if works else 'FAILED'}  {_description(models, name)}; {detail}")
+    return [name for name, (works, _) in zip(models, outcomes, strict=True) if not works]
+
+
+async def _try(translator: Translator, name: str, timeout: float) -> tuple[bool, str]:
+    models = translator.models
+    pair = _trial_pair(models, name)
+    began = time.monotonic()
+    try:
+        request = Request([TRIAL], *pair, model=name, allow_partial=True)
+        response = await translator.translate(request, Deadline.after(timeout))
+    except InputError as error:
+        if models[name].pairs:
+            return False, str(error)
+        return True, f"it refused {pair}: set its languages to have it tried"
+    except PlaitError as error:
+        return False, str(error)
+    if cycles := [report.error for report in response.reports if isinstance(report.error, CycleError)]:
+        return False, str(cycles[0])
+    return True, f"answered in {1000 * (time.monotonic() - began):.0f} ms"
+
+
+def _trial_pair(models: Models, name: str) -> LanguagePair:
+    """A pair of its own, or else one of another model's that it accepts, or else a guess."""
+    known = (pair for model in (models[name], *models.values()) for pair in model.pairs)
+    pair = next(filter(models[name].serves, known), ANY_PAIR)
+    weights = models.combination(name).combiner.weights if name in models.config.combinations else None
+    if weights and not models[name].pairs:
+        return LanguagePair("de" if weights.language == "en" else "en", weights.language)
+    return pair
+
+
+def _description(models: Models, name: str) -> str:
+    if name in models.config.engines:
+        what = models.config.engines[name].kind
+    else:
+        combiner = models.combination(name).combiner
+        what = f"{combiner.strategy.name}, {'tuned' if combiner.weights else 'untuned'}"
+    pairs = models[name].pairs
+    return f"{what}; {f'{len(pairs)} pairs' if len(pairs) > 4 else ' '.join(map(str, pairs)) or 'any pair'}"

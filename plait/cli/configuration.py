@@ -1,0 +1,16 @@
+"""The configuration that a command runs with."""
+
+from pathlib import Path
+
+from plait.cli.terminal import remark, show_progress
+from plait.config import Config, load_config
+
+
+def config_or_sample(path: Path | None) -> Config:
+    if path is not None:
+        return load_config(path)
+    from plait.sample import SAMPLE_NOTICE, sample_config  # it brings the trainers with it
+
+    remark(SAMPLE_NOTICE)
+    with show_progress() as progress:
+        return sample_config(progress)

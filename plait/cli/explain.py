@@ -1,0 +1,49 @@
+"""What `plait translate --explain` prints."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from mtcore.text.lines import as_one_line
+from mtcore.types import Hypothesis, Span
+from plait.messages import Response, TranslatedSegment
+
+
+def explain(response: Response) -> Iterator[str]:
+    """For each segment: the engines' candidates, the result, and the engines behind each run of words."""
+    for translation in response.translations:
+        for segment in translation.segments:
+            yield from _table(list(_rows(segment, response.model)), "")
+            yield from _table(list(_runs(segment)), "    ")
+            yield ""
+
+
+def _rows(segment: TranslatedSegment, model: str) -> Iterator[tuple[str, str]]:
+    yield "source", segment.source
+    for engine, hypotheses in segment.candidates.items():
+        yield f"  {engine}", hypotheses[0].text
+    for engine, text, reason in segment.rejections:
+        if engine not in segment.candidates:
+            yield f"  {engine}", f"(rejected: {reason}) {text[:200]}"
+    for engine, cause in segment.failures.items():
+        yield f"  {engine}", f"(no answer: {cause})"
+    for rank, hypothesis in enumerate(segment.hypotheses):
+        yield "" if rank else model, _with_confidence(hypothesis)
+
+
+def _with_confidence(hypothesis: Hypothesis) -> str:
+    confidence = hypothesis.confidence
+    return hypothesis.text if confidence is None else f"{hypothesis.text}  (confidence {confidence:.2f})"
+
+
+def _runs(segment: TranslatedSegment) -> Iterator[tuple[str, str]]:
+    for engines, run in groupby(segment.words, key=lambda word: word.engines):
+        spans = [word.span for word in run]
+        yield Span(spans[0].start, spans[-1].end).of(segment.text), ", ".join(engines) or "(no engine)"
+
+
+def _table(rows: Sequence[tuple[str, str]], indent: str) -> Iterator[str]:
+    width = min(max((cell_len(label) for label, _ in rows), default=0), 40)
+    for label, text in rows:
+        yield as_one_line(f"{indent}{label}{' ' * (width - cell_len(label))}  {text}")

@@ -1,0 +1,76 @@
+"""Turning what `plait translate` is given into requests."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtcore.errors import InputError
+from mtcore.text.lines import decode, read_lines, require_equal_lengths, split_lines
+from plait.api import read_document
+from plait.config import Limits
+from plait.contents import media_type
+from plait.messages import PLAIN_TEXT, Document, Request
+from plait.outputs.folder import parse_docs_line, require_length
+
+STANDARD_INPUT = "standard input"
+LINES_A_REQUEST = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """Texts from the command line, or else a file, or else standard input."""
+
+    texts: Sequence[str]
+    path: Path | None
+    encoding: str
+
+    def __post_init__(self) -> None:
+        if self.texts and self.path:
+            raise InputError("give either texts or -i FILE")
+        if not (self.texts or self.path) and sys.stdin.isatty():
+            raise InputError("give a text, or -i FILE, or pipe text in")
+
+    def whole(self, blank: Request, keeps_encoding: bool) -> Request:
+        """One request for everything. Plain text that goes to a terminal or a pipe becomes UTF-8."""
+        if self.texts:
+            return replace(blank, contents=self.texts)
+        if self.path is None:
+            file = Document(sys.stdin.buffer.read(), STANDARD_INPUT, self.encoding)
+        else:
+            file = read_document(self.path, blank.mime_type, self.encoding)
+        request = replace(blank, document=file)
+        if keeps_encoding or media_type(request) != PLAIN_TEXT:
+            return request
+        return replace(blank, contents=["".join(decode([file.content], file.name, self.encoding))])
+
+    def by_line(self, blank: Request, docs: Path | None, limits: Limits) -> list[Request]:
+        """Requests of a line a segment, cut between documents wherever the limits allow."""
+        if media_type(blank) != PLAIN_TEXT:
+            raise InputError("--lines is for plain text")
+        lines = self._lines()
+        for number, line in enumerate(lines, 1):
+            require_length(line.strip(), f"line {number}", limits)
+        labels = read_lines(docs, self.encoding) if docs else [""] * len(lines)
+        require_equal_lengths({self.path or Path("the input"): lines, docs or Path(): labels})
+        ids = [parse_docs_line(label)[1] for label in labels]
+        return [
+            replace(blank, contents=lines[start:end], document_ids=ids[start:end], presegmented=True)
+            for start, end in _cuts(ids, min(LINES_A_REQUEST, limits.contents), limits.contents)
+        ]
+
+    def _lines(self) -> list[str]:
+        if self.texts:
+            return [line for text in self.texts for line in list(split_lines([text])) or [""]]
+        if self.path:
+            return read_lines(self.path, self.encoding)
+        return list(split_lines(decode(sys.stdin.buffer, STANDARD_INPUT, self.encoding)))
+
+
+def _cuts(ids: Sequence[str], usual: int, most: int) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end in range(1, len(ids) + 1):
+        is_inside_document = end < len(ids) and ids[end] and ids[end] == ids[end - 1]
+        if end == len(ids) or end - start >= (most if is_inside_document else usual):
+            yield start, end
+            start = end

@@ -1,0 +1,204 @@
+"""What both fronts hand their requests to: keys, admission, metrics, logs and reloading."""
+
+import asyncio
+import hmac
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
+
+from combiner.faults import log_fault
+from engines.secrets import read_secret
+from mtcore.deadline import NEVER, Deadline
+from mtcore.errors import EngineError, PlaitError
+from plait.assemble import Models
+from plait.config import Config, Limits, ServerSettings
+from plait.errors import AccessError, InternalError, OverloadError
+from plait.messages import ModelInfo, Request, Response
+from plait.server.metrics import Metrics, status_name
+from plait.translator import Translator, new_identity
+
+log = logging.getLogger("plait")
+
+
+class EngineHealth(NamedTuple):
+    """How an engine's latest call went."""
+
+    name: str
+    state: Literal["up", "down", "cooling", "unknown"]
+    error: str = ""
+    seconds: float | None = None
+
+
+@dataclass(eq=False)
+class _Generation:
+    """One loaded configuration. After a reload it lives on until its last request has ended."""
+
+    translator: Translator
+    keys: tuple[bytes, ...]
+    requests: int = 0
+    is_retired: bool = False
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Gateway:
+    """Serves the configuration that `load` returns, from `async with` on, and again after each `reload`."""
+
+    def __init__(self, load: Callable[[], Config], identity: str = "") -> None:
+        self.serving = False
+        self._load = load
+        self._identity = identity or new_identity()
+        self._metrics = Metrics()
+        self._reloading = asyncio.Lock()
+        self._retiring: dict[_Generation, asyncio.Task[None]] = {}
+        self._requests = self._bytes = 0
+
+    async def __aenter__(self) -> Self:
+        self._current = await self._open(None)
+        self.serving = True
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.serving = False
+        async with self._reloading:
+            self._retire(self._current)
+            for generation in self._retiring:
+                generation.ended.set()
+            await asyncio.gather(*self._retiring.values())
+
+    @property
+    def running(self) -> Models:
+        """The engines and combinations that new requests get."""
+        return self._current.translator.models
+
+    @property
+    def config(self) -> Config:
+        return self.running.config
+
+    @property
+    def limits(self) -> Limits:
+        return self.config.limits
+
+    @property
+    def needs_key(self) -> bool:
+        return bool(self._current.keys)
+
+    def authorize(self, key: str | None) -> None:
+        keys = self._current.keys
+        if keys and not key:
+            raise AccessError("this server needs an API key")
+        if key and keys and not any(hmac.compare_digest(key.encode(errors="replace"), own) for own in keys):
+            raise AccessError("the API key is wrong")
+
+    def models(self) -> list[ModelInfo]:
+        return self._current.translator.list_models()
+
+    def health(self) -> list[EngineHealth]:
+        return [self._health(name) for name in self.config.engines]
+
+    def metrics(self) -> bytes:
+        return self._metrics.text()
+
+    async def translate(
+        self, request: Request, deadline: Deadline = NEVER, via: Sequence[str] = ()
+    ) -> Response:
+        """Raises only `PlaitError`s, whose messages are fit for the client."""
+        began = time.monotonic()
+        model = request.model if request.model in self.running else ""
+        status, response = "CANCELLED", None
+        try:
+            response = await self._admit(request, deadline, via)
+        except PlaitError as error:
+            status = status_name(error)
+            raise
+        except Exception as fault:
+            status = "INTERNAL"
+            log_fault("a request", fault)
+            raise InternalError("the server failed on this request; its log says where") from None
+        else:
+            status, model = "OK", response.model
+            return response
+        finally:
+            self._record(request, response, model, status, time.monotonic() - began)
+
+    async def reload(self) -> None:
+        """Switch to the configuration as it is now. On failure, raise a `PlaitError` and change nothing."""
+        async with self._reloading:
+            try:
+                fresh = await self._open(self.running)
+            except Exception as error:
+                self._metrics.reloads("failed").inc()
+                if isinstance(error, PlaitError):
+                    raise
+                log_fault("reloading", error)
+                raise InternalError(f"loading failed with {type(error).__name__}") from None
+            self._retire(self._current)
+            self._current = fresh
+            self._metrics.reloads("done").inc()
+
+    async def _open(self, earlier: Models | None) -> _Generation:
+        config = await asyncio.to_thread(self._load)
+        keys = read_keys(config.server)
+        models = await asyncio.to_thread(Models, config, observer=self._metrics, earlier=earlier)
+        await models.start()
+        return _Generation(Translator(models, self._identity), keys)
+
+    def _retire(self, generation: _Generation) -> None:
+        async def close_when_ended() -> None:
+            try:
+                if generation.requests:
+                    await generation.ended.wait()
+                await generation.translator.models.close()
+            finally:
+                del self._retiring[generation]
+
+        generation.is_retired = True
+        self._retiring[generation] = asyncio.create_task(close_when_ended())
+
+    async def _admit(self, request: Request, deadline: Deadline, via: Sequence[str]) -> Response:
+        generation, server, size = self._current, self.config.server, request.size
+        if self._requests >= server.max_requests:
+            raise OverloadError(f"the server is busy with {self._requests} requests: try again shortly")
+        if self._requests and self._bytes + size > server.max_request_bytes:
+            raise OverloadError("the server is busy with large requests: try again shortly")
+        self._count(generation, 1, size)
+        try:
+            return await generation.translator.translate(request, deadline.within(server.timeout), via)
+        finally:
+            self._count(generation, -1, -size)
+
+    def _count(self, generation: _Generation, requests: int, size: int) -> None:
+        self._requests += requests
+        self._bytes += size
+        self._metrics.in_flight.set(self._requests)
+        generation.requests += requests
+        if generation.is_retired and not generation.requests:
+            generation.ended.set()
+
+    def _record(
+        self, request: Request, response: Response | None, model: str, status: str, seconds: float
+    ) -> None:
+        self._metrics.requests(model, status).observe(seconds)
+        server = self.config.server
+        if server.log_requests or server.log_text:
+            texts = f" {request.contents!r} -> {response and response.text!r}" if server.log_text else ""
+            log.info(
+                "%s model=%s bytes=%d seconds=%.3f%s", status, model or "-", request.size, seconds, texts
+            )
+
+    def _health(self, name: str) -> EngineHealth:
+        member = self.running[name]
+        report = member.last_report
+        if report is None:
+            return EngineHealth(name, "unknown")
+        if not isinstance(report.error, EngineError):
+            return EngineHealth(name, "up", "", report.seconds)
+        cooldowns = [own.cooldown for own in self.config.combinations.values() if name in own.engines]
+        is_cooling = member.is_cooling(max(cooldowns, default=0))
+        return EngineHealth(name, "cooling" if is_cooling else "down", str(report.error), report.seconds)
+
+
+def read_keys(server: ServerSettings) -> tuple[bytes, ...]:
+    variables = [server.api_key_env] if isinstance(server.api_key_env, str) else server.api_key_env
+    return tuple(read_secret(variable).encode() for variable in variables)

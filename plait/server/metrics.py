@@ -1,0 +1,85 @@
+"""Prometheus metrics. Their labels come from the configuration and from Plait, never from a request."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from combiner.observer import Observer
+from mtcore.engine import Report
+from mtcore.errors import EngineError, PlaitError
+from mtcore.types import Answer
+from plait.wire import STATUSES, kind_of
+
+log = logging.getLogger("plait")
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+"""The variable that tells prometheus_client where workers pool their figures."""
+_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+
+
+def status_name(error: PlaitError | None) -> str:
+    return STATUSES[kind_of(error)].name if error else "OK"
+
+
+class Metrics(Observer):
+    """It also logs each engine that begins or ceases to fail."""
+
+    def __init__(self) -> None:
+        self._registry = registry = CollectorRegistry()
+        self._failing: set[str] = set()
+        ProcessCollector(registry=registry)
+
+        def counter(name: str, meaning: str, *labels: str) -> Callable[..., Counter]:
+            return cache(Counter(f"plait_{name}", meaning, labels, registry=registry).labels)
+
+        def seconds(name: str, meaning: str, *labels: str) -> Callable[..., Histogram]:
+            histogram = Histogram(
+                f"plait_{name}_seconds", meaning, labels, registry=registry, buckets=_SECONDS
+            )
+            return cache(histogram.labels)
+
+        self.in_flight = Gauge(
+            "plait_requests_in_flight",
+            "Requests being answered.",
+            registry=registry,
+            multiprocess_mode="livesum",
+        )
+        self.requests = seconds("request", "Time to answer a request.", "model", "status")
+        self.reloads = counter("reloads", "Reloads of the configuration.", "outcome")
+        self._calls = seconds("engine", "Time until an engine answered or failed.", "engine", "status")
+        self._segments = counter("engine_segments", "Segments that an engine was asked for.", "engine")
+        self._combining = seconds("strategy", "Time spent combining.", "combination", "strategy")
+        self._contributions = counter(
+            "engine_contributions", "Combined segments that hold an engine's words.", "combination", "engine"
+        )
+        self._rejections = counter("engine_rejections", "Candidates that screening rejected.", "engine")
+
+    def asked(self, report: Report, segments: int) -> None:
+        self._calls(report.engine, status_name(report.error)).observe(report.seconds)
+        self._segments(report.engine).inc(segments)
+        if isinstance(report.error, EngineError) and report.engine not in self._failing:
+            self._failing.add(report.engine)
+            log.warning("%s is failing: %s", report.engine, report.error)
+        elif report.error is None and report.engine in self._failing:
+            self._failing.remove(report.engine)
+            log.info("%s answers again", report.engine)
+
+    def combined(self, combination: str, strategy: str, seconds: float, answers: Sequence[Answer]) -> None:
+        self._combining(combination, strategy).observe(seconds)
+        for answer in answers:
+            for engine in answer.hypotheses[0].engines if answer.hypotheses else ():
+                self._contributions(combination, engine).inc()
+            for rejection in answer.pool.rejections if answer.pool else ():
+                self._rejections(rejection.engine).inc()
+
+    def text(self) -> bytes:
+        """The figures of every worker, in Prometheus' text format."""
+        if SHARED_FOLDER not in os.environ:
+            return generate_latest(self._registry)
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        return generate_latest(registry)
