@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from combiner.provenance import similarities
 from mtcore.types import Example, Pool
 
-_FEATURES = 9
+_FEATURES = 10
 _RIDGE = 0.02
 _NEWTON_STEPS = 12
 _USUAL_LENGTH = 100
@@ -78,8 +78,10 @@ def _features(text: str, similarity: Mapping[str, float], quality: Mapping[str, 
     # The answer comes mostly from the closest candidate, whose agreement is therefore no evidence.
     *others, (_, closest_merit) = sorted(zip(similarity.values(), merits, strict=True))
     trust = [math.exp(10 * merit) for _, merit in others]
-    backing = sum(weight * alike for weight, (alike, _) in zip(trust, others, strict=True))
-    agreement = backing / sum(trust) - 0.8 if others else 0.0
+    total = sum(trust)
+    agreement = sum(own * (alike - 0.8) for own, (alike, _) in zip(trust, others, strict=True)) / (total or 1)
+    # Poor engines disagree with everything, so their dissent must count for less.
+    others_merit = sum(own * merit for own, (_, merit) in zip(trust, others, strict=True)) / (total or 1)
     length = math.log((len(text) + 10) / _USUAL_LENGTH)
     return [
         1.0,
@@ -91,4 +93,5 @@ def _features(text: str, similarity: Mapping[str, float], quality: Mapping[str, 
         1 / len(merits) ** 2,
         max(merits),
         closest_merit,
+        others_merit,
     ]

@@ -33,7 +33,10 @@ _NOTE = re.compile(
 )
 _THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>")
 _CONTROL = re.compile(r"[\0-\b\x0e-\x1b\x7f\ufeff]|</?s>|<pad>|<\|\w{1,20}\|>|</?translation>")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos|nbsp|[a-zA-Z]{4,8});")
+_ENTITY = re.compile(
+    r"&(?:amp;(?=#\d|quot;|apos;))?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos|nbsp|[a-zA-Z]{4,8});"
+)
+_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _FENCE = "```"
 _FENCE_LABEL = re.compile(r"[\w-]{0,20}\r?\n(?=\s*\S)")
 
@@ -88,7 +91,11 @@ def _without_preamble(text: str, context: Context) -> str:
         chatter = "\n" in preamble[0] or (
             bool(others) and not any(_opens_alike(preamble[0], o) for o in others)
         )
-    return text[preamble.end() :] if chatter else text
+    if not chatter:
+        return text
+    bare = text[preamble.end() :].strip()
+    quoted = _QUOTED.fullmatch(bare)
+    return quoted[1] if quoted and context.is_foreign(text, lambda other: _QUOTED.fullmatch(other)) else bare
 
 
 def _opens_alike(preamble: str, other: str) -> bool:
@@ -135,7 +142,7 @@ def _replace_foreign(
 
 def _unescaped(entity: str) -> str:
     """`html.unescape` also reads the start of an unknown name, as in `&notable;`."""
-    character = html.unescape(entity)
+    character = html.unescape(entity.replace("&amp;", "&") if entity != "&amp;" else entity)
     return character if len(character) == 1 else entity
 
 

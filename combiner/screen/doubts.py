@@ -93,7 +93,7 @@ class Rivals(Context):
         if any(not _is_often_spelled(digits) for digits in lost):
             return True
         known = {_digits(n) for other in [self.source, *self.others(text)] for n in _NUMBER.findall(other)}
-        return any(_digits(number) not in known for number in _NUMBER.findall(text))
+        return any(_digits(number) not in known for number in _NUMBER.findall(_TIME_OR_DATE.sub(" ", text)))
 
     def _is_unrelated(self, text: str) -> bool:
         """Catches what has no pattern: another language, another segment's translation, noise."""

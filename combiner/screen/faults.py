@@ -14,7 +14,7 @@ _ENGLISH_REFUSAL = re.compile(
     r"| (?:don['’]t|do not) feel comfortable"
     r"|(?:['’]m| am) (?:unable|not able|not comfortable))(?: be able)?(?: to)? "
     r"(?:translat|help|assist|provid|comply|fulfil|complete|process|generate|produce|engage|do (?:that|this))"
-    r"|As an AI\b"
+    r"|As an AI\b|(?:Sorry|I['’]m sorry|I apologi[sz]e)\b.{0,80}\b(?:my guidelines|content polic)"
 )
 _OTHER_REFUSAL = re.compile(
     r"(?:Lo siento|Es tut mir leid|Tut mir leid|Je suis désolée?|Désolée?|Mi dispiace|Desculpe|Sinto muito"

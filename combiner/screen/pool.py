@@ -14,28 +14,17 @@ from mtcore.types import Hypothesis, NBest, Pool, Rejection
 
 CLEANED = "cleaned of "
 """Begins the reason of a candidate that votes in a mended form."""
+KEPT = "kept for want of a better, but "
+"""Begins the reason of a flawed candidate that votes all the same."""
 _LOST_SPAN = "lost a placeholder or fixed span"
 
 
 def screen(pool: Pool) -> Pool:
     """The pool with its candidates cleaned, and the unsound ones moved to its rejections."""
-    if not pool.lists:
-        return pool
-    pool = _cleaned(pool)
-    context = Context(pool.segment, _firsts(pool))
-    pool = _without(pool, lambda candidate: fault(candidate.text, context))
-    if not pool.lists:
-        return pool
-    source = span_source(pool)
-    if protected_spans(source):
-        pool = _without_if_any_left(pool, lambda c: None if holds_spans(source, c.text) else _LOST_SPAN)
-        pool = _without_if_any_left(pool, lambda c: _LOST_SPAN if REPAIRED in c.features else None)
-    rivals = Rivals(pool.segment, _firsts(pool))
-    return _without_if_any_left(pool, lambda candidate: rivals.doubt(candidate.text))
-
-
-def _firsts(pool: Pool) -> list[str]:
-    return [hypotheses[0].text for hypotheses in pool.lists.values()]
+    for step in (_cleaned, _without_faults, _without_lost_spans, _without_doubts):
+        if pool.lists:
+            pool = step(pool)
+    return pool
 
 
 def _cleaned(pool: Pool) -> Pool:
@@ -48,11 +37,39 @@ def _cleaned(pool: Pool) -> Pool:
         for candidate in hypotheses:
             text, removed = clean(candidate.text, context)
             if removed:
-                remarks.append(Rejection(engine, _printable(candidate.text), CLEANED + " and ".join(removed)))
+                remarks.append(
+                    _rejection(engine, candidate.text, CLEANED * bool(text) + " and ".join(removed))
+                )
                 candidate = replace(candidate, text=text, alignments=carry_alignments(text, [candidate]))
-            distinct.setdefault(text, candidate)
-        lists[engine] = tuple(distinct.values())
+            if text or not removed:
+                distinct.setdefault(text, candidate)
+        if distinct:
+            lists[engine] = tuple(distinct.values())
     return Pool(pool.segment, lists, pool.failures, (*pool.rejections, *remarks)) if remarks else pool
+
+
+def _without_faults(pool: Pool) -> Pool:
+    context = Context(pool.segment, _firsts(pool))
+    return _without(pool, lambda candidate: fault(candidate.text, context))
+
+
+def _without_lost_spans(pool: Pool) -> Pool:
+    """Whole candidates go before repaired ones. If there are neither, a flawed answer still beats none."""
+    source = span_source(pool)
+    if not protected_spans(source):
+        return pool
+    holding = _without(pool, lambda candidate: None if holds_spans(source, candidate.text) else _LOST_SPAN)
+    if not holding.lists:
+        remarks = (_rejection(engine, own[0].text, KEPT + _LOST_SPAN) for engine, own in pool.lists.items())
+        return replace(pool, rejections=(*pool.rejections, *remarks))
+    whole = _without(holding, lambda candidate: _LOST_SPAN if REPAIRED in candidate.features else None)
+    return whole if whole.lists else holding
+
+
+def _without_doubts(pool: Pool) -> Pool:
+    rivals = Rivals(pool.segment, _firsts(pool))
+    sound = _without(pool, lambda candidate: rivals.doubt(candidate.text))
+    return sound if sound.lists else pool
 
 
 def _without(pool: Pool, judge: Callable[[Hypothesis], str | None]) -> Pool:
@@ -68,15 +85,14 @@ def _without(pool: Pool, judge: Callable[[Hypothesis], str | None]) -> Pool:
     for engine, hypotheses in pool.lists.items():
         if kept := tuple(candidate for candidate in hypotheses if (engine, candidate.text) not in rejected):
             lists[engine] = kept
-    rejections = [Rejection(engine, _printable(text), reason) for (engine, text), reason in rejected.items()]
+    rejections = [_rejection(engine, text, reason) for (engine, text), reason in rejected.items()]
     return Pool(pool.segment, lists, pool.failures, (*pool.rejections, *rejections))
 
 
-def _without_if_any_left(pool: Pool, judge: Callable[[Hypothesis], str | None]) -> Pool:
-    screened = _without(pool, judge)
-    return screened if screened.lists else pool
+def _firsts(pool: Pool) -> list[str]:
+    return [hypotheses[0].text for hypotheses in pool.lists.values()]
 
 
-def _printable(text: str) -> str:
-    """Protobuf and UTF-8 both refuse a lone surrogate."""
-    return text.encode(errors="replace").decode()
+def _rejection(engine: str, text: str, reason: str) -> Rejection:
+    """Protobuf and UTF-8 both refuse a lone surrogate, so it becomes a question mark."""
+    return Rejection(engine, text.encode(errors="replace").decode(), reason)

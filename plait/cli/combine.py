@@ -71,4 +71,4 @@ def run(
     if unanswered > _MOST_REMARKS:
         remark(f"{unanswered} lines in all are left empty.")
     if rejections:
-        remark(f"Candidates rejected: {'; '.join(f'{why} ({n})' for why, n in rejections.most_common())}.")
+        remark(f"Screening: {'; '.join(f'{why} ({n})' for why, n in rejections.most_common())}.")

@@ -1,0 +1,90 @@
+"""`plait compare`"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from combiner.combiner import require_options
+from combiner.strategy import Setup, Strategy
+from mtcore.errors import InputError
+from mtcore.files import scratch_beside
+from plait.cli import stored
+from plait.cli.options import Encoding, Json, To
+from plait.cli.terminal import open_output, remark, show_progress
+from plait.kinds import STRATEGIES, strategy_class
+from plait.outputs.resources import Resources, language_pair, parse_assignments, parse_limits
+
+_FOLDER = "reference.txt, systems/ and, if known, source.txt and docs.tsv"
+
+
+def run(
+    tune: Annotated[Path, Option(metavar="DIR", help=f"The folder to tune on: {_FOLDER}.")],
+    test: Annotated[Path, Option(metavar="DIR", help="The folder to test on, laid out alike.")],
+    to: To,
+    from_: stored.MaybeFrom = None,
+    strategy: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this strategy, not all. Repeatable.")
+    ] = None,
+    metric: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Also nist, wer or per. Repeatable.")
+    ] = None,
+    untuned: Annotated[bool, Option("--untuned", help="Also show each strategy untuned.")] = False,
+    savings: Annotated[bool, Option(help="Look for engines to drop, and try a cascade.")] = True,
+    dear: Annotated[
+        list[str] | None,
+        Option(metavar="ENGINE", help="An engine for the cascade to spare, not the better half. Repeatable."),
+    ] = None,
+    as_json: Json = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a report with charts.")] = None,
+    option: stored.StrategyOptions = None,
+    language_model: stored.LanguageModel = None,
+    aligner: stored.Aligner = None,
+    base: stored.Base = None,
+    screening: stored.Screening = True,
+    limit: stored.LimitValues = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Tune the strategies on one folder, and score them beside every engine on another."""
+    from plait.evaluation import report, table  # sacrebleu is slow to import, and --help should not wait
+    from plait.evaluation.compare import Comparer, Plan
+    from plait.evaluation.split import Split
+
+    if html:
+        scratch_beside(html)  # a missing folder should not be found out after the work is done
+    pair = language_pair(from_, to)
+    tuning, testing = (Split.read(folder, pair, encoding, parse_limits(limit)) for folder in (tune, test))
+    if tuning.references == testing.references:
+        remark("The tune and test sets are the same, which flatters the strategies.")
+    setup = Resources(language_model, aligner, base, parse_assignments(option)).setup(tuning.engines, pair)
+    names = _listed(strategy) or [name for name in STRATEGIES if name != "merge" or base]
+    metrics = list(dict.fromkeys(["bleu", "chrf", "ter", *_listed(metric)]))
+    plan = Plan(_setups(names, setup), metrics, not strategy, untuned, savings, dear or (), screening)
+    with show_progress() as progress:
+        comparison, translations = Comparer(tuning, testing, plan, progress).compare()
+    if html:
+        _write(report.as_html(comparison, testing, translations[comparison.best_strategy.name]), html)
+    _write(table.as_json(comparison) if as_json else table.as_text(comparison), None)
+
+
+def _listed(values: Sequence[str] | None) -> list[str]:
+    return [name.strip().lower() for value in values or () for name in value.split(",")]
+
+
+def _setups(names: Sequence[str], setup: Setup) -> dict[type[Strategy], Setup]:
+    """Each option goes to the strategies that have it."""
+    setups = {}
+    for strategy in map(strategy_class, names):
+        own = {key: value for key, value in setup.options.items() if key in strategy.Options.model_fields}
+        setups[strategy] = replace(setup, options=own)
+        require_options(strategy, setups[strategy])
+    if strangers := [key for key in setup.options if not any(key in own.options for own in setups.values())]:
+        raise InputError(f"none of {', '.join(names)} has the option {strangers[0]!r}")
+    return setups
+
+
+def _write(text: str, path: Path | None) -> None:
+    with open_output(path) as stream:
+        stream.write(text.encode(errors="replace"))
