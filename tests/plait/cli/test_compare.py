@@ -1,0 +1,98 @@
+import json
+from dataclasses import replace
+
+import pytest
+from sacrebleu import BLEU
+
+from combiner.strategy import Setup
+from mtcore.errors import InputError
+from mtcore.types import Example, Hypothesis
+from plait.evaluation.compare import Comparer, Plan
+from plait.evaluation.split import Split
+from plait.evaluation.table import as_text
+from plait.kinds import strategy_class
+from tests.noisy_engines import ERROR_RATES, noisy_examples, write_folder
+from tests.support import EN_ES, module, plait, program
+
+MARKUP = "<img src=x onerror=\"document.title='run'\">"
+TEST = [
+    Example(replace(pool, segment=replace(pool.segment, text=f"{pool.segment.text} {MARKUP}")), reference)
+    for pool, reference in noisy_examples(80, seed=1)
+]
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compare")
+    tune, test = write_folder(folder / "tune", noisy_examples(60)), write_folder(folder / "test", TEST)
+    options = [
+        "--strategy",
+        "mbr,word",
+        "--option",
+        "alignment=ihmm",
+        "--metric",
+        "wer",
+        "--untuned",
+        "--json",
+    ]
+    done = plait(
+        "compare", "--tune", tune, "--test", test, "--to", "es", *options, "--html", folder / "r.html"
+    )
+    return json.loads(done.stdout), folder / "r.html"
+
+
+def test_every_engine_and_strategy_and_the_oracle_are_scored(compared):
+    findings, _ = compared
+    systems = {system["name"]: system for system in findings["systems"]}
+    assert {*systems} == {*ERROR_RATES, "mbr", "mbr untuned", "word", "word untuned", "oracle"}
+    assert list(findings["signatures"]) == ["BLEU", "chrF", "TER", "WER"]
+    theirs = BLEU().corpus_score([pool.lists["beta"][0].text for pool, _ in TEST], [[r for _, r in TEST]])
+    assert systems["beta"]["scores"]["BLEU"] == pytest.approx(theirs.score)
+    assert systems["oracle"]["scores"]["BLEU"] >= systems["mbr"]["scores"]["BLEU"]
+    assert systems["word"]["milliseconds"] > 0
+
+
+def test_the_verdict_says_that_combining_helps_and_what_could_be_saved(compared):
+    findings, _ = compared
+    assert findings["verdict"][0].startswith("Combining helps: word")
+    assert findings["baseline"] not in findings["dropping"]["engines"]
+    points = findings["cascade"]["points"]
+    assert (points[0]["saved"], points[-1]["saved"]) == (0, 1)
+    assert points[0]["bleu"] > points[-1]["bleu"]
+
+
+def test_the_report_stands_alone_and_shows_markup_as_text(compared):
+    with module("playwright.sync_api").sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(compared[1].as_uri())
+        assert requests == [compared[1].as_uri()]
+        assert page.locator("#gains rect").count() == len(compared[0]["systems"])
+        assert page.locator("#cascade circle").count() == len(compared[0]["cascade"]["points"])
+        assert MARKUP in page.inner_text("#differences")
+        assert page.locator("img").count() == 0
+        assert page.locator("tbody.better ins").first.is_visible()
+        page.check("#worse")
+        assert not page.locator("tbody.better").first.is_visible()
+
+
+def beside_a_perfect_engine(examples):
+    perfect = [
+        Example(replace(pool, lists={"perfect": (Hypothesis(right),), "noise": pool.lists["noise"]}), right)
+        for pool, right in examples
+    ]
+    return Split(("perfect", "noise"), perfect, EN_ES)
+
+
+def test_it_says_plainly_when_combining_does_not_help():
+    tune, test = (beside_a_perfect_engine(noisy_examples(40, seed)) for seed in (0, 1))
+    comparison, _ = Comparer(tune, test, Plan({strategy_class("mbr"): Setup(tune.engines)})).compare()
+    assert "Combining does not help: at best, mbr" in as_text(comparison)
+    assert "Could be dropped: noise." in as_text(comparison)
+
+
+def test_folders_with_different_engines_are_refused():
+    split = beside_a_perfect_engine(noisy_examples(2))
+    with pytest.raises(InputError, match="only one has noise"):
+        Comparer(split, split.only(["perfect"]), Plan({}))

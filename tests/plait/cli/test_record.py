@@ -1,0 +1,42 @@
+import json
+import sys
+
+from plait.outputs.folder import read_examples
+from tests.support import EN_ES, plait, write_lines
+
+SHOUTER = """
+import pathlib, sys
+here = pathlib.Path(sys.argv[0]).parent
+for line in sys.stdin:
+    if line.startswith("line 40") and (here / "broken").exists():
+        sys.exit(1)
+    with (here / "asked").open("a") as log:
+        log.write(line if line.startswith("line") else "")
+    print(line.strip().upper(), flush=True)
+"""
+
+
+def test_a_recording_goes_on_where_it_stopped_and_refuses_another_source(tmp_path):
+    lines = [f"line {at}" if at != 3 else "" for at in range(70)]
+    command = json.dumps([sys.executable, str(write_lines(tmp_path / "shout.py", [SHOUTER]))])
+    config = write_lines(
+        tmp_path / "plait.toml", ["[engines.loud]", 'kind = "command"', f"command = {command}"]
+    )
+    source, folder = write_lines(tmp_path / "en.txt", lines), tmp_path / "recorded"
+    record = ["record", "--config", config, "--from", "en", "--to", "es", "--source", source, "-o", folder]
+
+    (tmp_path / "broken").touch()
+    assert "loud stopped after 32 of 70 segments" in plait(*record, status=1).stderr
+    [part] = (folder / "systems").iterdir()
+    assert part.name.startswith(".")
+    part.write_bytes(part.read_bytes() + b'{"hypotheses": [{"te')
+
+    (tmp_path / "broken").unlink()
+    (tmp_path / "asked").unlink()
+    plait(*record, "--reference", source)
+    assert (tmp_path / "asked").read_text().splitlines() == lines[32:]
+    stored = [pool.lists["loud"][0].text if pool.lists else "" for pool, _ in read_examples(folder, EN_ES)]
+    assert stored == [line.upper() for line in lines]
+
+    write_lines(source, lines[::-1])
+    assert "holds another source.txt" in plait(*record, status=2).stderr
