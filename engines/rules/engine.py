@@ -1,0 +1,79 @@
+"""The `rules` engine, and the three ways of Oepen et al. 2007 to choose from its fan-out."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+
+from engines.rules.fanout import Caps, by_translation, fan_out
+from engines.rules.features import STAGES, TRAINED, UNTRAINED, feature_table
+from engines.rules.model import Model
+from engines.rules.rulebook import DEFAULT_RULES, Rulebook
+from mtcore.deadline import NEVER, Deadline
+from mtcore.engine import Engine, LocalEngine
+from mtcore.errors import ConfigError
+from mtcore.model_folder import MANIFEST
+from mtcore.settings import ConfigPath, EngineSettings
+from mtcore.types import Hypothesis, NBest, Segment
+
+Ranking = Literal["first", "likely", "rerank"]
+FALLBACK = "fallback"
+"""The feature that marks a translation of fragments, made where the grammar found no whole analysis."""
+
+
+class RulesEngine(LocalEngine):
+    def __init__(self, model: Model, ranking: Ranking = "first") -> None:
+        if ranking == "rerank" and model.reranker is None:
+            raise ConfigError(
+                "reranking needs a trained model: give the folder of 'plait train rules' as path"
+            )
+        self.model, self.ranking = model, ranking
+        self.pairs = (model.rules.pair,)
+        self.signature = f"{model.rules.signature}{model.signature}-{ranking}"
+        self._names = TRAINED if model.statistics else UNTRAINED
+        weights = model.reranker if model.reranker and ranking == "rerank" else dict.fromkeys(STAGES, 1.0)
+        self._weights = np.array([weights.get(name, 0.0) for name in self._names])
+
+    def translate_segment(self, segment: Segment, nbest: int = 1, deadline: Deadline = NEVER) -> NBest:
+        model = self.model
+        found = by_translation(fan_out(model.rules, model.rankers, segment, self._caps(nbest), deadline))
+        if not found:
+            return (Hypothesis(segment.text, 0.0),)
+        paths = [path for path, _ in found]
+        table = feature_table(segment.text, paths, model.statistics)
+        scores = (
+            np.array([total for _, total in found]) if self.ranking == "likely" else table @ self._weights
+        )
+        hypotheses: dict[str, Hypothesis] = {}
+        for at in np.argsort(-scores, kind="stable")[:nbest]:
+            path = paths[at]
+            text, alignments = model.rules.speller.write(path.pieces, path.analysis.tree, segment.text)
+            features = dict(zip(self._names, table[at].tolist(), strict=True))
+            features[FALLBACK] = float(not path.analysis.complete)
+            hypotheses.setdefault(
+                text, Hypothesis(text, float(scores[at]), features=features, alignments=alignments)
+            )
+        return tuple(hypotheses.values())
+
+    def _caps(self, nbest: int) -> Caps:
+        caps = Caps()
+        if self.ranking != "first" or nbest > 1:
+            return caps._replace(paths=max(caps.paths, nbest))
+        # Learned rankers need alternatives to choose from; the rules' own costs put the best first anyway.
+        return (
+            caps._replace(transfers=1, realisations=1, paths=1)
+            if self.model.statistics
+            else Caps(1, 1, 1, 1, 1)
+        )
+
+
+class RulesSettings(EngineSettings):
+    path: ConfigPath = DEFAULT_RULES
+    """A folder of rules, or a model from `plait train rules`."""
+    ranking: Ranking | None = None
+    """By default `rerank` with a trained model, and `first` without."""
+
+    def build(self, needed: Mapping[str, Engine]) -> RulesEngine:
+        if (self.path / MANIFEST).exists():
+            return RulesEngine(Model.load(self.path), self.ranking or "rerank")
+        return RulesEngine(Model(Rulebook.load(self.path)), self.ranking or "first")

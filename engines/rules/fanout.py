@@ -1,0 +1,105 @@
+"""The fan-out tree of Oepen et al. 2007: n-best transfers of n-best analyses, n-best realisations of each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engines.rules.analysis import Analysis
+from engines.rules.generation import Layout, Realisation
+from engines.rules.rankers import Rankers
+from engines.rules.rulebook import Rulebook
+from engines.rules.spelling import Piece
+from engines.rules.transfer import Frame, Transfer
+from mtcore.deadline import NEVER, Deadline
+from mtcore.types import Segment
+
+
+class Caps(NamedTuple):
+    """They do not grow with the sentence, so the work after parsing is linear in its length."""
+
+    analyses: int = 3
+    runs: int = 4
+    """Of the transfer rules on the best analysis; the others get one each."""
+    transfers: int = 16
+    realisations: int = 8
+    paths: int = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """One way from the source to a translation."""
+
+    analysis: Analysis
+    transfer: Transfer
+    layout: Layout
+    realisation: Realisation
+    scores: tuple[float, float, float]
+    """Of the three rankers, each counted from the best of its stage."""
+    log_probability: float
+    pieces: list[Piece]
+    words: tuple[str, ...]
+    """The pieces' texts in lower case."""
+
+
+def fan_out(
+    rules: Rulebook, rankers: Rankers, segment: Segment, caps: Caps, deadline: Deadline = NEVER
+) -> list[Path]:
+    """The best paths by summed score. The first takes each ranker's first choice, however late it is."""
+    analyses = rules.analyser.analyse(segment, caps.analyses, deadline)
+    scored = [(rankers.parse.score(each.cost, each.features()), each) for each in analyses]
+    scored.sort(key=lambda pair: -pair[0])
+    parse_total = _log_sum([score for score, _ in scored])
+    found = []
+    for rank, (parse_score, analysis) in enumerate(scored):
+        if rank and deadline.expired:
+            break
+        transfers = rules.transferrer.transfer(
+            analysis.tree, rankers.transfer, 1 if rank else caps.runs, caps.transfers, deadline
+        )
+        transfer_total = _log_sum([transfer.score for transfer in transfers])
+        realised: dict[Frame, tuple[Layout, list[Realisation], float]] = {}
+        for transfer in transfers:
+            if transfer.frame not in realised:
+                layout = rules.generator.lay_out(transfer.frame)
+                realisations = layout.realise(rankers.realisation, caps.realisations)
+                realised[transfer.frame] = (
+                    layout,
+                    realisations,
+                    _log_sum([each.score for each in realisations]),
+                )
+            layout, realisations, total = realised[transfer.frame]
+            above = parse_score - parse_total + transfer.score - transfer_total - total
+            for realisation in realisations:
+                scores = (
+                    parse_score - scored[0][0],
+                    transfer.score - transfers[0].score,
+                    realisation.score - realisations[0].score,
+                )
+                found.append(
+                    (-sum(scores), analysis, transfer, layout, realisation, scores, above + realisation.score)
+                )
+    found.sort(key=lambda path: path[0])
+    paths = []
+    for _, analysis, transfer, layout, realisation, scores, log_probability in found[
+        : 1 if deadline.expired else caps.paths
+    ]:
+        pieces = rules.speller.pieces(layout.words, layout.inflect(transfer.lemmas, realisation))
+        words = tuple([text.lower() for text, _ in pieces])
+        paths.append(Path(analysis, transfer, layout, realisation, scores, log_probability, pieces, words))
+    return paths
+
+
+def by_translation(paths: Sequence[Path]) -> list[tuple[Path, float]]:
+    """The first path to each distinct translation, and the log of the probability of all paths to it."""
+    groups: dict[tuple[str, ...], list[Path]] = {}
+    for path in paths:
+        groups.setdefault(path.words, []).append(path)
+    return [(group[0], _log_sum([path.log_probability for path in group])) for group in groups.values()]
+
+
+def _log_sum(logs: Sequence[float]) -> float:
+    if len(logs) < 2:
+        return sum(logs)
+    top = max(logs)
+    return top + math.log(sum([math.exp(each - top) for each in logs]))
