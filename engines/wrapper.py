@@ -1,7 +1,11 @@
 """The base of engines that add something to another engine."""
 
-from mtcore.engine import Engine
+from collections.abc import Sequence
+
+from mtcore.engine import Call, Engine, Reply
+from mtcore.errors import EngineError
 from mtcore.text.languages import LanguagePair
+from mtcore.types import Segment
 
 
 class Wrapper(Engine):
@@ -25,6 +29,15 @@ class Wrapper(Engine):
 
     async def start(self) -> None:
         await self.inner.start()
+
+    async def ask(self, segments: Sequence[Segment], call: Call) -> Reply:
+        """The inner engine's reply. One of the wrong length cannot be paired, so it is asked for singly."""
+        reply = await self.inner.translate(segments, call) if segments else Reply(())
+        if len(reply.answers) == len(segments):
+            return reply
+        if len(segments) == 1:
+            raise EngineError("its reply does not hold one translation a segment")
+        return Reply(tuple([(await self.ask([segment], call)).answers[0] for segment in segments]))
 
     async def close(self) -> None:
         await self.inner.close()

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from engines.cache.stores import Store
 from engines.wrapper import Wrapper
 from mtcore.engine import Call, Engine, Reply
-from mtcore.errors import DeadlineError, EngineError
+from mtcore.errors import DeadlineError
 from mtcore.types import NBest, Segment
 
 KEY_PREFIX = "plait:1:"
@@ -110,9 +110,7 @@ class Cached(Wrapper):
                     found[key] = _NBEST.validate_json(value)
         if missing := [key for key in wanted if key not in found]:
             # The flight can outlive its request, which cancels the calls that it lists as asked.
-            reply = await self.inner.translate([wanted[key] for key in missing], replace(call, asked={}))
-            if len(reply.answers) != len(missing):
-                raise EngineError(f"{len(reply.answers)} answers came back for {len(missing)} segments")
+            reply = await self.ask([wanted[key] for key in missing], replace(call, asked={}))
             fresh = {key: answer.hypotheses for key, answer in zip(missing, reply.answers, strict=True)}
             await self._store.put(_entries(fresh), call.deadline)
             found |= fresh

@@ -8,7 +8,6 @@ from engines.protection.masks import Disguise
 from engines.protection.repair import repair
 from engines.wrapper import Wrapper
 from mtcore.engine import Call, Engine, Reply
-from mtcore.errors import EngineError
 from mtcore.text.placeholders import REPAIRED, holds_spans, protected_spans
 from mtcore.types import Answer, Hypothesis, NBest, Segment
 
@@ -33,7 +32,7 @@ class Protection(Wrapper):
             return await self.inner.translate(segments, call)
         if self.inner.needs_masks:
             return await self._with_masks(segments, call)
-        reply = await self._ask([replace(one, fixed=protected_spans(one)) for one in segments], call)
+        reply = await self.ask([replace(one, fixed=protected_spans(one)) for one in segments], call)
         answers = (
             replace(answer, hypotheses=self._checked(segment, answer.hypotheses))
             for segment, answer in zip(segments, reply.answers, strict=True)
@@ -47,7 +46,7 @@ class Protection(Wrapper):
             for segment, disguise in zip(segments, disguises, strict=True)
             for question in (disguise.questions if disguise else [segment])
         ]
-        reply = await self._ask(questions, call)
+        reply = await self.ask(questions, call)
         given = iter(reply.answers)
         answers = []
         for disguise in disguises:
@@ -57,12 +56,6 @@ class Protection(Wrapper):
             else:
                 answers.append(next(given))
         return replace(reply, answers=tuple(answers))
-
-    async def _ask(self, segments: Sequence[Segment], call: Call) -> Reply:
-        reply = await self.inner.translate(segments, call) if segments else Reply(())
-        if len(reply.answers) != len(segments):
-            raise EngineError(f"{len(reply.answers)} answers came back for {len(segments)} segments")
-        return reply
 
     def _checked(self, segment: Segment, hypotheses: NBest) -> NBest:
         if all(holds_spans(segment, hypothesis.text) for hypothesis in hypotheses):

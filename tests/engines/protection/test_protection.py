@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from engines.protection.engine import Protection
 from mtcore.engine import Call, Engine, Reply
-from mtcore.errors import EngineError
 from mtcore.text.placeholders import REPAIRED, holds_spans
 from mtcore.text.tokens import tokenize
 from mtcore.types import Alignment, FixedSpan, Hypothesis, Segment, Span
@@ -123,13 +122,14 @@ async def test_a_recorded_line_is_unchanged_however_many_servers_it_passes():
         assert "válvula de alivio" in (await answer(engine, VALVE))[0].text
 
 
-async def test_a_short_reply_is_never_paired_by_position():
-    class Short(Engine):
+async def test_a_short_reply_is_retried_singly():
+    class Short(Scripted):
         async def translate(self, segments, call):
-            return Reply.of([(Hypothesis("uno"),)])
+            return await super().translate(segments[-1:], call)
 
-    with pytest.raises(EngineError, match="1 answers came back for 2"):
-        await Protection(Short()).translate([VALVE, VALVE], Call())
+    reply = await Protection(Short(str)).translate([VALVE, Segment(PARCEL, EN_ES)], Call())
+    texts = [answer.hypotheses[0].text for answer in reply.answers]
+    assert texts == ["Turn the válvula de alivio slowly.", PARCEL]
 
 
 PIECES = [
