@@ -1,0 +1,164 @@
+import asyncio
+from threading import Event
+
+import pytest
+
+from plait.messages import ModelInfo
+from plait.server.http.languages import listing
+from tests.engines.external.services import KEY
+from tests.support import module
+
+DOOR = {"q": "The door is open.", "source": "en", "target": "es"}
+PUERTA = "La puerta está abierta."
+LOCKED = {"api_key_env": "FRONT_KEY"}
+
+
+async def test_the_published_client_library_works_unchanged(serve):
+    api = module("libretranslatepy").LibreTranslateAPI((await serve(server=LOCKED)).url, KEY)
+    assert await asyncio.to_thread(api.translate, DOOR["q"], "en", "es") == PUERTA
+    assert {"code": "de", "name": "German", "targets": ["es"]} in await asyncio.to_thread(api.languages)
+    assert (await asyncio.to_thread(api.detect, "La puerta de la casa está abierta."))[0]["language"] == "es"
+
+
+async def test_weblate_s_batches_keep_their_masks_and_their_length(serve):
+    client = await serve(server=LOCKED)
+    body = DOOR | {"q": ["Close [X6X] [X9X]", "", " The door\n"], "api_key": KEY}
+    reply = await client.post("/translate", json=body)
+    assert reply.json() == {"translatedText": ["Cierra [X6X] [X9X]", "", " La puerta\n"]}
+    assert "[X" not in str(client.services["ana"].seen[0].json["q"])
+
+
+@pytest.mark.parametrize("how", ["json", "data", "params", "files"])
+async def test_one_text_may_come_as_json_a_form_or_a_query(serve, how):
+    fields = {name: (None, value) for name, value in DOOR.items()} if how == "files" else DOOR
+    assert (await (await serve()).post("/translate", **{how: fields})).json() == {"translatedText": PUERTA}
+
+
+async def test_mastodon_s_html_in_an_unknown_language(serve):
+    body = {
+        "q": ["<p>The <b>door</b> is open &lt;3.</p>", "Close the door."],
+        "format": "html",
+        "api_key": None,
+    }
+    reply = (await (await serve()).post("/translate", json=DOOR | body | {"source": "auto"})).json()
+    assert reply["translatedText"] == ["<p>La <b>puerta</b> está abierta &lt;3.</p>", "Cierra la puerta."]
+    assert [detected["language"] for detected in reply["detectedLanguage"]] == ["en", "en"]
+
+
+async def test_a_text_clearly_in_another_language_is_not_forced_into_an_offered_one(serve):
+    french = "La porte est ouverte, et le chat dort dans la cuisine depuis ce matin."
+    reply = await (await serve()).post("/translate", json=DOOR | {"q": french, "source": "auto"})
+    assert (reply.status_code, "fr-es" in reply.json()["error"]) == (400, True)
+
+
+@pytest.mark.parametrize("target", ["zt", "zh-Hant", "ZH_tw"])
+async def test_every_spelling_of_a_language_is_understood(serve, target):
+    client = await serve()
+    assert (await client.post("/translate", json=DOOR | {"target": target})).status_code == 200
+    assert client.services["ana"].seen[0].json["target"] == "zt"
+
+
+def test_an_engine_that_cannot_tell_its_pairs_is_listed_with_the_common_languages():
+    languages = {one["code"]: one["targets"] for one in listing((ModelInfo("deepl", (), ""),))}
+    assert {"de", "zh", "zh-Hans", "pt-BR"} <= set(languages["en"]) <= set(languages)
+
+
+async def test_alternatives_are_whole_texts(serve):
+    body = DOOR | {"q": "The door is open.\nClose the door.", "alternatives": 2}
+    reply = (await (await serve()).post("/translate", json=body)).json()
+    others = "La puerta es abierta.", "La puerta está libre."
+    assert sorted(reply["alternatives"]) == [f"{other}\nCierra la puerta." for other in others]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"q": ""}, "missing q"),
+        ({"q": []}, "missing q"),
+        ({"q": [1]}, "array of strings"),
+        ({"source": None}, "missing source"),
+        ({"target": "klingon!"}, "not a BCP 47"),
+        ({"target": "fi"}, "no engine translates en-fi"),
+        ({"format": "pdf"}, "format"),
+        ({"alternatives": "many"}, "alternatives"),
+        ({"model": "bset"}, "best"),
+    ],
+)
+async def test_a_mistake_is_a_400_that_names_it(serve, change, message):
+    reply = await (await serve()).post("/translate", json=DOOR | change)
+    assert reply.status_code == 400
+    assert message in reply.json()["error"]
+
+
+async def test_a_broken_body_is_a_400(serve):
+    client = await serve()
+    for body in b"{", b"[]", b'{"q": "\\ud800"}', b'{"q": "\xff"}', b"[" * 100_000:
+        reply = await client.post("/translate", content=body, headers={"Content-Type": "application/json"})
+        assert (reply.status_code, list(reply.json())) == (400, ["error"])
+
+
+async def test_a_body_past_the_limit_is_refused_even_without_a_length(serve):
+    async def chunks():
+        for _ in range(8):
+            yield b"q=" + b"a" * 1000
+
+    client = await serve(limits={"request_bytes": 1000})
+    for content in b"q=" + b"a" * 8000, chunks():
+        reply = await client.post("/translate", content=content, headers={"Content-Type": "application/json"})
+        assert reply.status_code == 413
+
+
+async def test_everything_but_the_page_its_languages_and_health_needs_the_key(serve):
+    client = await serve(server=LOCKED)
+    for path in "/translate", "/explain", "/detect", "/status", "/metrics":
+        keys = [{}, {"Authorization": "Bearer wrong"}, {"Authorization": f"Bearer {KEY}"}, {"X-API-Key": KEY}]
+        replies = [await client.post(path, json=DOOR, headers=headers) for headers in keys]
+        assert [reply.status_code for reply in replies] == [403, 403, 200, 200]
+    assert [(await client.get(path)).status_code for path in ("/", "/languages", "/health")] == [200] * 3
+
+
+async def test_another_site_cannot_use_a_server_that_has_no_key(serve):
+    reply = await (await serve()).post("/translate", data=DOOR, headers={"Sec-Fetch-Site": "cross-site"})
+    assert reply.status_code == 403
+
+
+async def test_failing_engines_do_not_make_weblate_give_up(serve):
+    client = await serve()
+    for service in client.services.values():
+        service.script = [(503, {"error": "cannot translate The door"})]
+    reply = await client.post("/translate", json=DOOR)
+    assert (reply.status_code, "door" in reply.text) == (502, False)
+
+
+async def test_overload_is_a_429_until_the_waiting_client_leaves(serve):
+    client = await serve(server={"max_requests": 1})
+    release, hung = Event(), client.services["ana"]
+    hung.handle = lambda seen: release.wait() and (500, {})
+    waiting = asyncio.create_task(client.post("/translate", json=DOOR | {"timeout": 250}))
+    while not hung.seen:
+        await asyncio.sleep(0.01)
+    refused = await client.post("/translate", json=DOOR)
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+    waiting.cancel()
+    async with asyncio.timeout(60):
+        while (await client.post("/translate", json=DOOR | {"model": "ben"})).status_code != 200:
+            await asyncio.sleep(0.01)
+    assert (await client.post("/translate", json=DOOR | {"model": "ana", "timeout": 0.1})).status_code == 504
+    release.set()
+
+
+async def test_a_candidate_with_a_mangled_mask_cannot_win_even_in_the_majority(serve):
+    client = await serve()
+    for name in "ben", "eva":
+        client.services[name].script = [(200, {"translatedText": ["El bulto Zq 1 z alcanza Zq2z hoy."]})]
+    client.services["ana"].script = [(200, {"translatedText": ["El paquete Zq1z llega a Zq2z hoy."]})]
+    reply = await client.post("/translate", json=DOOR | {"q": "Parcel {{box.id}} reaches {depot} today."})
+    assert reply.json()["translatedText"] == "El paquete {{box.id}} llega a {depot} hoy."
+
+
+async def test_an_error_sent_as_a_success_is_not_cached(serve):
+    client = await serve(cache={})
+    client.services["ana"].script = [(200, {"error": "Slow down"})]
+    replies = [await client.post("/translate", json=DOOR | {"model": "ana"}) for _ in range(3)]
+    assert [reply.status_code for reply in replies] == [502, 200, 200]
+    assert len(client.services["ana"].seen) == 2
