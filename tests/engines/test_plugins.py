@@ -1,0 +1,23 @@
+"""A kind of engine from another package: the one that docs/engines/plugins.md shows."""
+
+import os
+
+import regex
+
+from tests.support import ROOT, plait, write_lines
+
+
+def test_the_documented_plugin_is_found_by_its_entry_point_and_protected(tmp_path):
+    page = (ROOT / "docs/engines/plugins.md").read_text(encoding="utf-8")
+    code, _, config = regex.findall(r"(?s)```\w+\n(.*?)```", page)[:3]
+    write_lines(tmp_path / "plait_wordlist.py", [code])
+    installed = tmp_path / "plait_wordlist-1.0.dist-info"
+    write_lines(installed / "METADATA", ["Name: plait-wordlist", "Version: 1.0"])
+    write_lines(
+        installed / "entry_points.txt", ["[plait.engines]", "wordlist = plait_wordlist:WordlistSettings"]
+    )
+    arguments = ["--from", "en", "--to", "es", "--config", write_lines(tmp_path / "plait.toml", [config])]
+    done = plait(
+        "translate", "red {{ red }} wine", *arguments, env=os.environ | {"PYTHONPATH": str(tmp_path)}
+    )
+    assert done.stdout == "rojo {{ red }} vino\n"
