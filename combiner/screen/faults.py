@@ -13,7 +13,8 @@ _ENGLISH_REFUSAL = re.compile(
     r"|As an? [^,]{2,30})?[,.]? ?(?:but )?I(?: can['’]?t| cannot| can not| won['’]t| will not| must decline"
     r"| (?:don['’]t|do not) feel comfortable"
     r"|(?:['’]m| am) (?:unable|not able|not comfortable))(?: be able)?(?: to)? "
-    r"(?:translat|help|assist|provid|comply|fulfil|complete|process|generate|produce|engage|do (?:that|this))"
+    r"(?:translat|help(?! but| \w+ing| it)|assist|provid|comply|fulfil"
+    r"|complete|process|generate|produce|engage|do (?:that|this))"
     r"|As an AI\b|(?:Sorry|I['’]m sorry|I apologi[sz]e)\b.{0,80}\b(?:my guidelines|content polic)"
 )
 _OTHER_REFUSAL = re.compile(
@@ -39,6 +40,7 @@ _NOT_A_TRANSLATION = re.compile(
     "|".join(p.pattern for p in (_ENGLISH_REFUSAL, _OTHER_REFUSAL, _REMARK, _ERROR))
 )
 _SHINGLE = 8
+_VARIETY_WINDOW = 4000
 _LONGEST_GROWTH, _LONGEST_EXTRA = 10, 1000
 
 
@@ -78,6 +80,7 @@ def _repeats(text: str, context: Context) -> bool:
 
 def _variety(text: str) -> float:
     """The share of its stretches of a few characters that are not repeats."""
+    text = text[-_VARIETY_WINDOW:]
     starts = range(max(len(text) - _SHINGLE + 1, 1))
     return len({text[at : at + _SHINGLE] for at in starts}) / len(starts)
 

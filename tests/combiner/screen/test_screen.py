@@ -170,6 +170,8 @@ def test_an_engine_keeps_its_sound_hypotheses():
         (DE_EN, "Hier ist die Übersetzung: ein Haus.", ["Here is the translation: a house."]),
         (DE_EN, "Auf Spanisch heißt das Haus.", ["In Spanish: house.", "In Spanish that means house."]),
         (DE_EN, "Gut.\nHinweis: heiß.", ["Good.\nNote: hot."]),
+        (DE_EN, "In den 80er Jahren.", ["In the 80s.", "In the 1980s."]),
+        (DE_EN, "", ["I can't help but wonder.", "It makes me think."]),
         (DE_EN, "Zu viele Anfragen", ["Too many requests"]),
         (EN_ES, "Internal server error", ["Internal server error"]),
         (EN_ES, "Run ```make``` now.", ["Ejecuta ```make``` ahora."]),
