@@ -37,10 +37,13 @@ class Corpus:
 def read_corpus(
     source: Path, target: Path | None, languages: LanguagePair, encoding: str = "utf-8"
 ) -> Corpus:
-    """Read two files that match line for line, or one with a tab between source and target."""
-    corpus = screen(
-        _read_columns(source, encoding) if target is None else _read_sides(source, target, encoding)
-    )
+    """Read two files that match line for line, one with a tab between source and target, or documents."""
+    from mtcore.documents.training import holds_documents, read_documents  # which import this module
+
+    if holds_documents(source):
+        corpus = screen(read_documents(source, target, languages, encoding))
+    else:
+        corpus = screen(_read_sides(source, target, encoding) if target else _read_columns(source, encoding))
     if not corpus.pairs:
         raise InputError(f"{source} holds no usable sentence pair{describe_skipped(corpus, ': ')}")
     return corpus

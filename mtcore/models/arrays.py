@@ -1,10 +1,12 @@
 """The arrays and small records that trained models are stored as."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, TypeVar
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,12 @@ Reals = NDArray[np.floating[Any]]
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 T = TypeVar("T")
+
+_SIGNS_OF_DAMAGE = (
+    *(ValueError, IndexError, OverflowError, OSError, EOFError),
+    *(SyntaxError, TokenError),  # from an array's header
+    *(BadZipFile, zlib.error),
+)
 
 
 def pair_keys(first: Integers, second: Integers) -> Longs:
@@ -44,7 +52,7 @@ def reading(what: Path | str) -> Iterator[None]:
     """Report stored data that turns out not to fit together as a damaged model."""
     try:
         yield
-    except (OSError, EOFError, ValueError, IndexError, OverflowError, SyntaxError, TokenError):
+    except _SIGNS_OF_DAMAGE:
         raise ModelError(f"{what} is truncated or damaged: copy or train the model again") from None
 
 

@@ -68,7 +68,11 @@ def lexical_weights(corpus: AlignedCorpus, found: Occurrences) -> tuple[Reals, R
 
 
 def extract_table(corpus: AlignedCorpus, max_length: int = MAX_LENGTH) -> PhraseTable:
-    found = find_occurrences(corpus, max_length)
+    return tabulate(corpus, find_occurrences(corpus, max_length))[0]
+
+
+def tabulate(corpus: AlignedCorpus, found: Occurrences) -> tuple[PhraseTable, Ints, Ints]:
+    """The table of these occurrences, and each one's node in its source trie and in its target trie."""
     (source_trie, source_nodes), (target_trie, target_nodes) = map_on_cores(
         lambda side: number_phrases(side[0].sentences.items, *bounds_in(side[0], found, side[1])),
         [(corpus.source, "source"), (corpus.target, "target")],
@@ -87,7 +91,7 @@ def extract_table(corpus: AlignedCorpus, max_length: int = MAX_LENGTH) -> Phrase
         -1 / counts,
     ]
     reordering = [_orientations(found[way], rows, sources) for way in ("previous", "next")]
-    return PhraseTable.arrange(
+    table = PhraseTable.arrange(
         FEATURES,
         Side(corpus.source.vocabulary, source_trie, sources),
         Side(corpus.target.vocabulary, target_trie, targets),
@@ -96,6 +100,7 @@ def extract_table(corpus: AlignedCorpus, max_length: int = MAX_LENGTH) -> Phrase
         counts.astype(np.float32),
         _inner_links(corpus, found[best]),
     )
+    return table, source_nodes, target_nodes
 
 
 def _extract(source_lengths: Longs, target_lengths: Longs, links: Sequences, max_length: int) -> Occurrences:

@@ -125,6 +125,9 @@ class PhraseTable:
             require(np.isfinite(scores).all() and np.isfinite(reordering).all())
         return Matches(starts, ends, rows, Sequences(items, item_starts), scores, reordering)
 
+    def source_nodes(self, rows: Ints) -> Longs:
+        return self.row_starts.searchsorted(rows, "right") - 1
+
     def links(self, row: int) -> list[Link]:
         """The word links inside a row, counted from the phrases' first words."""
         return unpack_links(self.row_links[row])

@@ -4,6 +4,8 @@ The algorithms are in native/align. Words are cut to a case-blind stem first, wh
 word share their evidence. The result is the same on any number of cores.
 """
 
+import io
+import json
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import ceil
@@ -11,10 +13,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from mtcore.cores import map_on_cores
 from mtcore.models.aligned_corpus import AlignedCorpus, Link, unpack_links
-from mtcore.models.arrays import Floats, Ints, Longs, find_keys, map_array, reading, save_arrays
+from mtcore.models.arrays import Floats, Ints, Longs, find_keys, map_array, reading, require, save_arrays
 from mtcore.models.lexicon import Lexicon
 from mtcore.models.sequences import Sequences, Text, Vocabulary
 from mtcore.native import align as native
@@ -89,6 +92,24 @@ class WordAligner:
     def _model(self) -> native.Model:
         with reading("the word aligner"):
             return native.Model(*self._counts)
+
+    def to_bytes(self) -> bytes:
+        """Just what `align` needs: the lexicon is left out."""
+        stream, stems = io.BytesIO(), np.frombuffer(json.dumps(self._stems.words).encode(), np.uint8)
+        np.savez_compressed(stream, stems, *self._counts)
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "WordAligner":
+        with reading("the word aligner"), np.lib.npyio.NpzFile(io.BytesIO(data)) as stored:
+            stems, keys, pairs, frequencies, jumps = stored.values()
+            require(
+                [array.dtype for array in (keys, pairs, frequencies, jumps)] == [np.int64] + [np.float32] * 3
+            )
+            require(keys.ndim == pairs.ndim == frequencies.ndim == jumps.ndim == 1)
+            words = TypeAdapter(list[str]).validate_json(stems.tobytes())
+        no_words = Lexicon(Vocabulary([]), Vocabulary([]), keys[:0], pairs[:0])
+        return cls(Vocabulary(words), _Counts(keys, pairs, frequencies, jumps), no_words)
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, **self._counts._asdict())

@@ -75,6 +75,10 @@ class Preparer:
     def words(self, text: str) -> list[str]:
         return truecase(_normalized(text, self._pieces(text)), self._habits.casing)
 
+    def spellings(self, word: str) -> list[str]:
+        """The cases in which a word has been seen, commonest first."""
+        return self._habits.casing.get(word.lower(), [])
+
     def tokens(self, text: str, whole: Sequence[Span] = ()) -> list[Token]:
         """The model's words with their offsets in `text`. Each span in `whole` is one token, as written."""
         found: list[Token] = []
