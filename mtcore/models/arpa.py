@@ -1,16 +1,14 @@
 """The ARPA text format of back-off language models, whose logarithms are to base 10."""
 
-import gzip
 import math
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 
 from mtcore.errors import InputError, ModelError
-from mtcore.files import write_whole
+from mtcore.models.moses_table import write_lines
 from mtcore.models.ngram import MARKERS, Level, NgramModel
 from mtcore.text.lines import iter_lines
 
@@ -34,20 +32,22 @@ def write_arpa(model: NgramModel, path: Path) -> None:
     """Write a file, gzipped if its name ends in `.gz`."""
     if spaced := next(filter(_SEPARATOR.search, model.vocabulary), None):
         raise InputError(f"cannot write {path}: ARPA cannot hold the word {spaced!r}, which has a space")
-    sizes, sections = [], []
-    for order, ngrams in enumerate(model.ngrams(), 1):
-        sizes.append(f"ngram {order}={len(ngrams)}\n")
-        lines = (
-            f"{score / _LN_10:.7g}\t{' '.join(words)}" + (f"\t{backoff / _LN_10:.7g}\n" if backoff else "\n")
-            for words, score, backoff in ngrams
-        )
-        sections.append(f"\n\\{order}-grams:\n{''.join(lines)}")
-    with (
-        write_whole(path) as file,
-        gzip.open(file, "wb") if path.suffix == ".gz" else nullcontext(file) as stream,
-    ):
-        for part in ("\\data\\\n", *sizes, *sections, "\n\\end\\\n"):
-            stream.write(part.encode())
+    write_lines(path, _lines(model))
+
+
+def _lines(model: NgramModel) -> Iterator[str]:
+    levels = model.levels()
+    yield "\\data\\"
+    yield from (f"ngram {order}={len(level.words)}" for order, level in enumerate(levels, 1))
+    texts = [""]
+    for order, level in enumerate(levels, 1):
+        yield f"\n\\{order}-grams:"
+        ngrams = zip(level.prefixes.tolist(), level.words.tolist(), strict=True)
+        texts = [f"{texts[prefix]} {model.vocabulary[word]}".lstrip(" ") for prefix, word in ngrams]
+        scores, backoffs = (level.log_probabilities / _LN_10).tolist(), (level.backoffs / _LN_10).tolist()
+        for text, score, backoff in zip(texts, scores, backoffs, strict=True):
+            yield f"{score:.7g}\t{text}\t{backoff:.7g}" if backoff else f"{score:.7g}\t{text}"
+    yield "\n\\end\\"
 
 
 class _Reader:

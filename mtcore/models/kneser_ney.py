@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtcore.models.ngram import END, MARKERS, START, UNKNOWN, Level, NgramModel
+from mtcore.models.sequences import Text
 
+ORDER = 5
 _FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
 """For counts of 0, 1, 2, and 3 or more."""
 _NEVER = 1e-99
@@ -28,9 +30,14 @@ class _Counted(NamedTuple):
     opens_sentence: NDArray[np.bool_]
 
 
-def estimate(sentences: Iterable[Sequence[str]], order: int = 5) -> NgramModel:
-    vocabulary, text = _number(sentences)
-    counted = _count(text, len(vocabulary), order)
+def estimate(sentences: Iterable[Sequence[str]], order: int = ORDER) -> NgramModel:
+    return estimate_text(Text.of(sentences), order)
+
+
+def estimate_text(text: Text, order: int = ORDER) -> NgramModel:
+    """Like `estimate`, for text that is numbered already."""
+    vocabulary, marked = _with_markers(text)
+    counted = _count(marked, len(vocabulary), order)
     levels: list[Level] = []
     below = np.array([1 / (len(vocabulary) - 1)])
     for ngrams, longer in zip(counted, [*counted[1:], None], strict=True):
@@ -49,15 +56,17 @@ def estimate(sentences: Iterable[Sequence[str]], order: int = 5) -> NgramModel:
     return NgramModel.of(vocabulary, levels)
 
 
-def _number(sentences: Iterable[Sequence[str]]) -> tuple[list[str], NDArray[np.int64]]:
-    """The vocabulary, and the text as one array, each sentence between its markers."""
+def _with_markers(text: Text) -> tuple[list[str], NDArray[np.int64]]:
+    """The words in use, and the text as one array of their numbers, each sentence between its markers."""
+    items, starts = text.sentences.items, text.sentences.starts
+    used = np.flatnonzero(np.bincount(items))
     numbers = dict.fromkeys(MARKERS, UNKNOWN)
-    text = []
-    for words in sentences:
-        text.append(START)
-        text += [numbers.setdefault(word, len(numbers)) for word in words]
-        text.append(END)
-    return list(numbers), np.array(text, np.int64)
+    renumbered = np.zeros(len(text.vocabulary), np.int64)
+    renumbered[used] = [
+        numbers.setdefault(word, len(numbers)) for word in text.vocabulary.spell(used.tolist())
+    ]
+    edges = np.column_stack((starts[:-1], starts[1:])).ravel()
+    return list(numbers), np.insert(renumbered[items], edges, np.tile([START, END], len(text)))
 
 
 def _count(text: NDArray[np.int64], size: int, order: int) -> list[_Counted]:

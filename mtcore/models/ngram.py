@@ -3,9 +3,9 @@
 import json
 import math
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from mtcore.native.search import VACANT, NgramTable, compile_ngrams
 MARKERS = ("<unk>", "<s>", "</s>")
 """The first words of every vocabulary. In text they are unknown words, like any other."""
 UNKNOWN, START, END = range(len(MARKERS))
+
+MAX_ORDER = 99
 
 NO_CONTEXT = 0
 """The state in which nothing is known of the words before."""
@@ -35,10 +37,14 @@ class Level(NamedTuple):
     backoffs: NDArray[np.float64]
 
 
-class Ngram(NamedTuple):
-    words: tuple[str, ...]
-    log_probability: float
-    backoff: float
+class LanguageModel(Protocol):
+    """What the decoder needs of a language model."""
+
+    @property
+    def table(self) -> NgramTable: ...
+
+    def numbers(self, words: Iterable[str]) -> list[int]:
+        """The words as `table` knows them."""
 
 
 class NgramModel:
@@ -82,6 +88,8 @@ class NgramModel:
             arrays, vocabulary = data[_HEADER.size : end].view(np.uint32), json.loads(bytes(data[end:]))
             if not isinstance(vocabulary, list) or not all(isinstance(word, str) for word in vocabulary):
                 raise ValueError("the vocabulary is not a list of words")
+            if not 0 < order <= MAX_ORDER:
+                raise ValueError("the order is out of range")
             return cls(vocabulary, order, arrays[:entries], arrays[entries:])
         except (ValueError, RecursionError, struct.error):
             raise ModelError(f"{path} is truncated or damaged") from None
@@ -98,7 +106,6 @@ class NgramModel:
         return word in self._numbers
 
     def numbers(self, words: Iterable[str]) -> list[int]:
-        """The words as `table` knows them."""
         number = self._numbers.get
         return [number(word, UNKNOWN) for word in words]
 
@@ -121,22 +128,23 @@ class NgramModel:
         events = sum(len(words) + 1 for words in sentences)
         return math.exp(-sum(map(self.score_sentence, sentences)) / max(events, 1))
 
-    def ngrams(self) -> Iterator[list[Ngram]]:
-        """The n-grams of each order, from the unigrams up."""
+    def levels(self) -> list[Level]:
+        """The n-grams of each order: the reverse of `of`."""
         entries = self._entries.reshape(-1, 4)
         entries = entries[entries[:, 1] != VACANT]
-        backoffs = self._contexts.view(np.float32)[::2].tolist()
-        spelled: dict[int, tuple[str, ...]] = {NO_CONTEXT: ()}
-        states = [NO_CONTEXT]
-        for _ in range(self.order):
-            rows = entries[np.isin(entries[:, 0], states)]
-            level, states = [], []
-            scores = rows.view(np.float32)[:, 2].tolist()
-            for (context, word, _, after), score in zip(rows.tolist(), scores, strict=True):
-                words = (*spelled[context], self.vocabulary[word])
-                is_context = after not in spelled  # otherwise it leads to a shorter one
-                if is_context:
-                    spelled[after] = words
-                    states.append(after)
-                level.append(Ngram(words, score, backoffs[after] if is_context else 0.0))
-            yield level
+        backoffs = self._contexts.view(np.float32)[::2]
+        lengths, rows = (
+            np.full(len(backoffs), -1),
+            np.zeros(len(backoffs), np.int64),
+        )  # of each state's context
+        lengths[NO_CONTEXT] = 0
+        levels = []
+        for length in range(self.order):
+            ngrams = entries[lengths[entries[:, 0]] == length]
+            contexts, words, _, after = ngrams.T
+            scores = ngrams.view(np.float32)[:, 2].astype(np.float64)
+            is_context = lengths[after] < 0  # otherwise it leads to a shorter one
+            own_backoffs = np.where(is_context, backoffs[after], 0).astype(np.float64)
+            levels.append(Level(rows[contexts], words.astype(np.int64), scores, own_backoffs))
+            lengths[after[is_context]], rows[after[is_context]] = length + 1, np.flatnonzero(is_context)
+        return levels

@@ -16,11 +16,18 @@ def compile_ngrams(
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """The entries (context, word, log probability, next state) and contexts (back-off, shorter), flat."""
 
+def cluster_words(
+    text: NDArray[np.int32], given: NDArray[np.int32], classes: int, passes: int, /
+) -> list[int]: ...
+
 class NgramTable:
     def __init__(self, entries: NDArray[np.uint32], contexts: NDArray[np.uint32], words: int, /) -> None: ...
     @property
     def begin(self) -> int: ...
     def score(self, state: int, words: Sequence[int], /) -> tuple[float, int]: ...
+    def score_each(
+        self, states: NDArray[np.uint32], words: NDArray[np.uint32], /
+    ) -> tuple[NDArray[np.float64], NDArray[np.uint32]]: ...
 
 class Chart:
     def __init__(

@@ -19,7 +19,7 @@ from mtcore.search.chart import Chart, places_of
 from mtcore.search.decoder import Decoder, Derivation, Step
 from mtcore.search.options import Options
 from mtcore.text.languages import is_unspaced
-from mtcore.text.preparer import Word
+from mtcore.text.preparer import Preparer, Word
 from mtcore.text.tokens import Token, words
 from mtcore.tuning.mira import tune
 from mtcore.tuning.space import Space, Weights
@@ -142,9 +142,18 @@ class ChartEngine(LocalEngine):
                 tokens.append(token)
                 continue
             start = len(tokens)
-            tokens += [token._replace(text=word) for word in self.aligner.source.words(token.text)] or [token]
-            required[start] = Required(len(tokens), tuple(self.aligner.target.words(fixed.target)), fixed)
+            tokens += [
+                token._replace(text=word) for word in words_as_written(token.text, self.aligner.source)
+            ] or [token]
+            required[start] = Required(
+                len(tokens), words_as_written(fixed.target, self.aligner.target), fixed
+            )
         return tokens, required
+
+
+def words_as_written(term: str, preparer: Preparer) -> tuple[str, ...]:
+    """A term's words without truecasing, which would take it for a sentence and make `Apple` a fruit."""
+    return tuple(term[token.start : token.end] for token in preparer.tokens(term))
 
 
 def _place(step: Step, source: SourceChart) -> list[tuple[Word, list[Span]]]:

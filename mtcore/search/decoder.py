@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtcore.deadline import NEVER, Deadline
-from mtcore.models.ngram import NgramModel
+from mtcore.models.ngram import LanguageModel
 from mtcore.native import search
 from mtcore.search.chart import Chart
 from mtcore.search.options import REORDERING
@@ -44,7 +44,7 @@ class Decoder:
 
     features: Sequence[str] = ()
     """The features that options carry."""
-    language_models: Mapping[str, NgramModel] = field(default_factory=dict)
+    language_models: Mapping[str, LanguageModel] = field(default_factory=dict)
     lexical_reordering: bool = False
     beam: int = 30
     """Hypotheses kept for each number of positions covered."""

@@ -1,4 +1,4 @@
-// mtcore.native.search: n-gram queries and the stack decoder.
+// mtcore.native.search: n-gram queries, word classes and the stack decoder.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
@@ -6,6 +6,7 @@
 #include "bindings/arrays.h"
 #include "require.h"
 #include "search/distinct_paths.h"
+#include "search/word_classes.h"
 
 namespace nb = nanobind;
 using namespace plait;
@@ -25,14 +26,28 @@ void make_table(HeldTable* self, ArrayIn<std::uint32_t> entries, ArrayIn<std::ui
   new (self) HeldTable{entries, contexts, table};
 }
 
+double checked_score(const NgramTable& table, State& state, Word word) {
+  require(state < table.states() && word < table.words(), "the state or the word is not one of this model's");
+  return table.score(state, word);
+}
+
 std::pair<double, State> score(const HeldTable& held, State state, const std::vector<Word>& words) {
-  require(state < held.table.states(), "the state is not one of this model's");
   double sum = 0;
-  for (Word word : words) {
-    require(word < held.table.words(), "the word is not one of this model's");
-    sum += held.table.score(state, word);
-  }
+  for (Word word : words) sum += checked_score(held.table, state, word);
   return {sum, state};
+}
+
+nb::tuple score_each(const HeldTable& held, ArrayIn<State> states, ArrayIn<Word> words) {
+  require(states.size() == words.size(), "each word needs a state");
+  std::vector<State> after = copy_of(span_of(states));
+  std::vector<double> scores(after.size());
+  for (std::size_t at = 0; at < after.size(); ++at) scores[at] = checked_score(held.table, after[at], words.data()[at]);
+  return nb::make_tuple(array_of<double>(std::move(scores)), array_of<State>(std::move(after)));
+}
+
+std::vector<int> cluster(ArrayIn<int> text, ArrayIn<int> given, int classes, int passes) {
+  nb::gil_scoped_release released;
+  return cluster_words(span_of(text), span_of(given), classes, passes);
 }
 
 nb::tuple compile(ArrayIn<std::int64_t> prefixes, ArrayIn<std::int64_t> words, ArrayIn<float> log_probabilities,
@@ -90,10 +105,12 @@ NB_MODULE(search, module) {
   module.attr("MAX_DISTORTION") = kMaxDistortion;
   module.attr("VACANT") = kVacant;
   module.def("compile_ngrams", compile);
+  module.def("cluster_words", cluster);
   nb::class_<HeldTable>(module, "NgramTable")
       .def("__init__", make_table)
       .def_prop_ro("begin", [](const HeldTable& held) { return held.table.begin(); })
-      .def("score", score);
+      .def("score", score)
+      .def("score_each", score_each);
   nb::class_<Chart>(module, "Chart")
       .def("__init__", make_chart, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg(), nb::arg(), nb::keep_alive<1, 9>())

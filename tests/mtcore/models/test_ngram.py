@@ -2,7 +2,7 @@ import math
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mtcore.errors import InputError, ModelError, PlaitError
@@ -39,7 +39,6 @@ ngram 3=1
 """
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.lists(st.lists(st.sampled_from(["a", "b", "c", "d", "<s>"]), max_size=7), max_size=25),
     st.integers(1, 5),

@@ -64,7 +64,7 @@ def features_of(path, length, decoder):
     return tuple(words), features
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(st.integers(0, 10**9), st.integers(0, 5), st.integers(0, 5), st.integers(0, 2), st.booleans())
 def test_a_wide_beam_finds_the_distinct_best_that_brute_force_finds(seed, length, limit, models, reorders):
     chance = random.Random(seed)

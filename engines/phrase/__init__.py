@@ -1,0 +1,1 @@
+"""Phrase-based statistical translation (Koehn et al. 2003)."""

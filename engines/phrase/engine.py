@@ -1,0 +1,101 @@
+"""The `phrase` engine: a phrase table's matches, decoded with language and reordering models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from engines.phrase.model import FORMAT_VERSION, KIND, Component, PhraseModel
+from engines.phrase.numbers import keeping_numbers
+from mtcore.documents.glossary import Glossary
+from mtcore.engine import Engine
+from mtcore.errors import ConfigError
+from mtcore.model_folder import open_model
+from mtcore.models.ngram import LanguageModel
+from mtcore.models.phrase_table import MOSES_FEATURES
+from mtcore.native.search import MAX_DISTORTION
+from mtcore.search.chart_engine import COPIED, ChartEngine, SourceChart
+from mtcore.search.decoder import Decoder
+from mtcore.search.options import REORDERING, Options
+from mtcore.search.table_options import table_options
+from mtcore.settings import ConfigPath, EngineSettings
+from mtcore.types import Segment
+
+BEAM = 20
+IN_DOMAIN = "in_domain"
+"""Counts the words that are translated by the table of the segment's domain."""
+
+DEFAULT_WEIGHTS = {
+    **dict.fromkeys(MOSES_FEATURES, 1.0),
+    **dict.fromkeys(REORDERING, 1.5),
+    "lm": 2.5,
+    "class_lm": 0.5,
+    "domain_lm": 1.0,
+    "words": 5.0,
+    "phrases": 1.0,
+    "distortion": -1.5,
+    IN_DOMAIN: 1.0,
+}
+"""Moses' untuned weights, at the scale where MIRA's steps suit them: five times as large."""
+
+
+class PhraseEngine(ChartEngine):
+    def __init__(self, model: PhraseModel, beam: int = BEAM) -> None:
+        self.model = model
+        self._terms = Glossary.of(model.terms)
+        self._domain_decoders = {name: _decoder(model, own, beam) for name, own in model.domains.items()}
+        decoder = _decoder(model, model.general, beam)
+        weights = {name: model.weights.get(name, DEFAULT_WEIGHTS.get(name, 0.0)) for name in decoder.names}
+        super().__init__(model.aligner, decoder, weights, model.distortion_limit)
+
+    @classmethod
+    def load(cls, folder: Path, beam: int = BEAM) -> "PhraseEngine":
+        manifest = open_model(folder, KIND, FORMAT_VERSION)
+        engine = cls(PhraseModel.load(folder), beam)
+        engine.signature = manifest.signature
+        return engine
+
+    def prepare(self, segment: Segment) -> SourceChart:
+        return super().prepare(self._terms.apply(segment) if self.model.terms else segment)
+
+    def options(self, words: Sequence[str], segment: Segment) -> list[Options]:
+        offered = [table_options(self.model.general.table, words)]
+        if domain := self.model.domains.get(segment.domain.casefold()):
+            own = table_options(domain.table, words)
+            marked = np.column_stack((own.features, np.diff(own.spans).astype(np.float32)))
+            offered.append(replace(own, names=(*own.names, IN_DOMAIN), features=marked))
+        return [keeping_numbers(options, words) for options in offered]
+
+    def decoder_for(self, segment: Segment) -> Decoder:
+        return self._domain_decoders.get(segment.domain.casefold(), self.decoder)
+
+
+def _decoder(model: PhraseModel, domain: Component, beam: int) -> Decoder:
+    """For text of no known domain the general component stands in, so that one set of weights suits all."""
+    tables = (component.table for component in (model.general, *model.domains.values()))
+    features = [*dict.fromkeys(name for table in tables for name in table.features), COPIED]
+    language_models: dict[str, LanguageModel] = {"lm": model.general.language_model}
+    if model.classes is not None:
+        language_models["class_lm"] = model.classes
+    if model.domains:
+        features.append(IN_DOMAIN)
+        language_models["domain_lm"] = domain.language_model
+    return Decoder(features, language_models, lexical_reordering=True, beam=beam)
+
+
+class PhraseSettings(EngineSettings):
+    path: ConfigPath
+    beam: Annotated[int, Field(ge=1, le=10_000)] = BEAM
+    distortion_limit: Annotated[int, Field(ge=0, le=MAX_DISTORTION)] | None = None
+    """In place of the one that the model was tuned with."""
+
+    def build(self, needed: Mapping[str, Engine]) -> PhraseEngine:
+        engine = PhraseEngine.load(self.path, self.beam)
+        if wrong := [pair for pair in self.languages if not engine.serves(pair)]:
+            raise ConfigError(f"{self.path} translates {engine.pairs[0]}, not {wrong[0]}")
+        if self.distortion_limit is not None:
+            engine.distortion_limit = self.distortion_limit
+        return engine

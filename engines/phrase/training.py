@@ -1,0 +1,180 @@
+"""Training a phrase-based model, or adding new material to one, and tuning it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engines.phrase.active import align_actively, marked_terms, pin_terms
+from engines.phrase.engine import PhraseEngine
+from engines.phrase.model import Component, PhraseModel
+from engines.phrase.table_mixture import mix_tables
+from mtcore.cores import map_on_cores
+from mtcore.corpus import SentencePair
+from mtcore.errors import InputError, ModelError
+from mtcore.models.aligned_corpus import AlignedCorpus
+from mtcore.models.class_model import ClassModel
+from mtcore.models.kneser_ney import estimate_text
+from mtcore.models.ngram import NgramModel
+from mtcore.models.ngram_mixture import best_share, mix
+from mtcore.models.phrase_extract import extract_table
+from mtcore.models.sequences import Text
+from mtcore.models.text_align import TextAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.text.languages import LanguagePair
+
+UNTUNED_SHARE = 0.2
+"""Of a language model, for text that is added when there is no tune set."""
+LEAST_SHARE = 0.05
+"""Neither the old text nor the new is lost because the tune set resembles only the other."""
+HEAVIEST_WEIGHT = 100.0
+"""The most times that a new pair counts against an old one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    distortion_limit: int | None = None
+    """None keeps the base model's, or the default."""
+    extra_target: Sequence[str] = ()
+    """Further sentences in the target language, for the language models."""
+    language_model: NgramModel | None = None
+    """In place of the one estimated from the pairs."""
+    active: bool = False
+    """Give each marked span exactly one translation. Passive training ignores the marks."""
+    base: Path | None = None
+    """A model that the pairs are added to. It may be the folder that is written."""
+
+
+def train_phrase_model(
+    pairs: Sequence[SentencePair],
+    tune_pairs: Sequence[SentencePair],
+    languages: LanguagePair,
+    folder: Path,
+    recipe: Recipe = Recipe(),
+    progress: Progress = silent,
+) -> None:
+    """Write a model whole, or leave `folder` as it was. Without `tune_pairs` no weight is tuned."""
+    if not pairs:
+        raise InputError("there is no sentence pair to train on")
+    base = None if recipe.base is None else _load_base(recipe.base, languages)
+    if recipe.active:
+        aligner, corpus = align_actively(pairs, languages, base.aligner if base else None, progress)
+    else:
+        aligner, corpus = (
+            base.aligner.extended(pairs, progress) if base else TextAligner.train(pairs, languages, progress)
+        )
+    progress("Extracting phrases and n-grams", 0, 0)
+    model = _retrained(base, aligner, corpus, tune_pairs) if base else _estimated(aligner, corpus)
+    model = _with_domains(model, corpus, pairs, tune_pairs, progress)
+    terms = {**model.terms, **(marked_terms(pairs) if recipe.active else {})}
+    general = replace(model.general, table=pin_terms(model.general.table, terms, aligner))
+    finish(replace(model, general=general, terms=terms), tune_pairs, folder, recipe, progress)
+
+
+def finish(
+    model: PhraseModel, tune_pairs: Sequence[SentencePair], folder: Path, recipe: Recipe, progress: Progress
+) -> None:
+    """Apply the recipe's language model and extra text, tune, and write the model."""
+    if recipe.language_model is not None:
+        model = replace(model, general=replace(model.general, language_model=recipe.language_model))
+    if recipe.extra_target:
+        progress("Modelling the extra target text", 0, 0)
+        model = _with_extra_target(model, recipe.extra_target, tune_pairs)
+    if recipe.distortion_limit is not None:
+        model = replace(model, distortion_limit=recipe.distortion_limit)
+    if tune_pairs:
+        model = replace(model, weights=PhraseEngine(model).tuned_weights(tune_pairs, progress))
+    progress("Writing the model", 0, 0)
+    model.save(folder)
+
+
+def _load_base(folder: Path, languages: LanguagePair) -> PhraseModel:
+    engine = PhraseEngine.load(folder)
+    if not engine.serves(languages):
+        raise ModelError(f"{folder} translates {engine.pairs[0]}, not {languages}")
+    return engine.model
+
+
+def _estimated(aligner: TextAligner, corpus: AlignedCorpus) -> PhraseModel:
+    jobs: list[Callable[[], Any]] = [
+        partial(extract_table, corpus),
+        partial(ClassModel.estimate, corpus.target),
+        partial(estimate_text, corpus.target),
+    ]
+    table, classes, language_model = map_on_cores(lambda job: job(), jobs)
+    return PhraseModel(aligner, Component(table, language_model), classes)
+
+
+def _retrained(
+    base: PhraseModel, aligner: TextAligner, corpus: AlignedCorpus, tune_pairs: Sequence[SentencePair]
+) -> PhraseModel:
+    new = _component(corpus)
+    share = _share(base.general.language_model, new.language_model, tune_pairs, aligner)
+    classes = base.classes and base.classes.extended(corpus.target, share)
+    return replace(base, aligner=aligner, general=_mixed(base.general, new, share), classes=classes)
+
+
+def _with_domains(
+    model: PhraseModel,
+    corpus: AlignedCorpus,
+    pairs: Sequence[SentencePair],
+    tune_pairs: Sequence[SentencePair],
+    progress: Progress,
+) -> PhraseModel:
+    """Each domain gets a component from its own pairs, aligned with all the others."""
+    rows: dict[str, list[int]] = {}
+    for row, pair in enumerate(pairs):
+        if pair.domain:
+            rows.setdefault(pair.domain.casefold(), []).append(row)
+    domains = dict(model.domains)
+    for name in track(list(rows), "Training domains", progress) if rows else ():
+        new = _component(_part_of(corpus, rows[name]))
+        if old := domains.get(name):
+            own_tune = [pair for pair in tune_pairs if pair.domain.casefold() == name]
+            new = _mixed(old, new, _share(old.language_model, new.language_model, own_tune, model.aligner))
+        domains[name] = new
+    return replace(model, domains=domains)
+
+
+def _with_extra_target(
+    model: PhraseModel, lines: Sequence[str], tune_pairs: Sequence[SentencePair]
+) -> PhraseModel:
+    aligner = replace(model.aligner, target=model.aligner.target.extended(lines))
+    text = Text.of(filter(None, map(aligner.target.words, lines)))
+    old, new = model.general.language_model, estimate_text(text)
+    share = _share(old, new, tune_pairs, aligner)
+    classes = model.classes.extended(text, share) if model.classes else ClassModel.estimate(text)
+    general = replace(model.general, language_model=mix(old, new, share))
+    return replace(model, aligner=aligner, general=general, classes=classes)
+
+
+def _component(corpus: AlignedCorpus) -> Component:
+    return Component(extract_table(corpus), estimate_text(corpus.target))
+
+
+def _part_of(corpus: AlignedCorpus, rows: Sequence[int]) -> AlignedCorpus:
+    wanted = np.array(rows)
+    source, target = (
+        Text.of(Text(side.vocabulary, side.sentences.take(wanted))) for side in (corpus.source, corpus.target)
+    )
+    return AlignedCorpus(source, target, corpus.links.take(wanted))
+
+
+def _share(
+    old: NgramModel, new: NgramModel, tune_pairs: Sequence[SentencePair], aligner: TextAligner
+) -> float:
+    """The tuned weight of new text: the share that best predicts the tune set's references."""
+    if not tune_pairs:
+        return UNTUNED_SHARE
+    share = best_share(old, new, [aligner.target.words(pair.target) for pair in tune_pairs])
+    return min(max(share, LEAST_SHARE), 1 - LEAST_SHARE)
+
+
+def _mixed(old: Component, new: Component, share: float) -> Component:
+    """The new pairs count as often as gives them `share` of all the counts, and at least once."""
+    weight = share / (1 - share) * float(old.table.counts.sum()) / max(float(new.table.counts.sum()), 1)
+    table = mix_tables(old.table, new.table, min(max(weight, 1), HEAVIEST_WEIGHT))
+    return Component(table, mix(old.language_model, new.language_model, share))
