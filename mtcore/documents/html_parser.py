@@ -47,6 +47,7 @@ _ENDS: dict[str, tuple[frozenset[str], frozenset[str]]] = {
         ("td th", "td th caption colgroup", _TABLE_SCOPE),
         ("tr", "tr caption colgroup", _TABLE_SCOPE),
         ("tbody tfoot thead caption colgroup", "tbody tfoot thead caption colgroup", _TABLE_SCOPE),
+        ("col", "tbody tfoot thead caption", _TABLE_SCOPE),
         ("option", "option", _SPECIAL),
         ("optgroup", "option optgroup", _SPECIAL),
         ("rp rt", "rp rt", names("ruby")),

@@ -1,5 +1,6 @@
 """Training material from documents: parallel HTML or XML, and XLIFF, TMX and PO, as files or in folders."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +19,7 @@ from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_parser import PO_DECLARATION, header_fields, parse_po
 from mtcore.documents.saved import Saved
 from mtcore.documents.tmx import read_tmx
-from mtcore.documents.tree import XML
+from mtcore.documents.tree import ITS, XML
 from mtcore.documents.xliff import has_translation, is_unchecked
 from mtcore.documents.xliff_dialect import XliffDialect
 from mtcore.errors import InputError
@@ -38,20 +39,29 @@ def read_documents(
     """Read one bilingual file or two parallel ones; or folders of such, whose files match by name."""
     if not source.is_dir():
         return _read(source, target, languages, encoding)
-    names = _documents_in(source)
+    names = documents_in(source)
     if target is not None:
         if not target.is_dir():
             raise InputError(f"{source} is a folder, and {target} is not")
-        if alone := sorted(set(names) ^ set(_documents_in(target))):
+        if alone := sorted(set(names) ^ set(documents_in(target))):
             raise InputError(f"{alone[0]} is in only one of {source} and {target}")
     return (
         pair for name in names for pair in _read(source / name, target and target / name, languages, encoding)
     )
 
 
-def _documents_in(folder: Path) -> list[Path]:
+def documents_in(folder: Path) -> list[Path]:
+    """By their path in the folder. Hidden files, and files of ITS rules, are not documents."""
     files = (path for path in folder.rglob("*") if path.is_file() and holds_documents(path))
-    return sorted(path.relative_to(folder) for path in files if not path.name.startswith("."))
+    names = (path.relative_to(folder) for path in files if not _holds_rules(path))
+    return sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
+
+
+def _holds_rules(path: Path) -> bool:
+    with path.open("rb") as stream:
+        head = stream.read(4096)
+    root = re.search(rb"<(?:\w+:)?(\w+)", re.sub(rb"(?s)<!--.*?-->", b"", head))
+    return root is not None and root[1] in (b"rules", b"provenanceRecords") and ITS.encode() in head
 
 
 def _type_of(path: Path) -> str:

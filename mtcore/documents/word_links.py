@@ -26,24 +26,19 @@ Matrix = NDArray[np.float64]
 _PUNCTUATION, _NUMBER, _SMALL, _CONTENT = range(4)
 _SHAPES = str.maketrans("“”„«»‘’‹›「」。、！？¿¡", '""""""""""".,!?((')
 
+# Natural logs of odds, chosen on tuning data with benchmarks/tag_placement.py.
+REPORTED = 14.0
+COGNATE = 11.0
+SAME_MEANING = 4.0
+SMALL_FOR_SMALL = -1.0
+SMALL_FOR_CONTENT = -2.5
+WORD_FOR_PUNCTUATION = -5.0
+CAPITALS_DIFFER = LENGTH_DIFFERS = DISTANCE = -1.0
+UNLINKED_SMALL, UNLINKED_CONTENT = -1.5, -3.0
 
-class Weights(NamedTuple):
-    """Natural logs of odds, but for the last three."""
-
-    cognate: float = 7.0
-    same_meaning: float = 2.5
-    small_for_small: float = -1.0
-    small_for_content: float = -2.5
-    word_for_punctuation: float = -5.0
-    capitals_differ: float = -1.0
-    length_differs: float = -1.0
-    distance: float = -0.25
-    unlinked_small: float = -1.5
-    unlinked_content: float = -3.0
-    reported: float = 9.0
-    swapped: float = 0.4
-    skipped: float = 0.3
-    alone: float = 0.05
+STEPS = {(1, 1): 2.0, (1, -1): 2.0, (1, -2): 1.0, (1, 2): 0.6, (2, 1): 0.6, (2, 2): 0.6, (1, 3): 0.3}
+"""How much a link is supported by another that lies so many source and target words on."""
+UNSUPPORTED = 0.1
 
 
 class Side(NamedTuple):
@@ -59,26 +54,24 @@ def link_words(
     target: Sequence[Token],
     pair: LanguagePair,
     reported: Sequence[Alignment] = (),
-    weights: Weights = Weights(),  # noqa: B008 - immutable
 ) -> Matrix:
     """For each source token and each target token, about how likely it is that they are linked."""
     one, other = _describe(source, pair.source), _describe(target, pair.target)
-    scores = _looks(one, other, weights)
+    scores = _looks(one, other)
     given = np.zeros(scores.shape, dtype=bool)
     for alignment in reported:
         given[_covered(source, alignment.source), _covered(target, alignment.target)] = True
     # Within a reported phrase, looks still decide which word is which.
-    scores += weights.reported * (2 * given - (given.any(axis=1, keepdims=True) | given.any(axis=0)))
+    scores += REPORTED * (2 * given - (given.any(axis=1, keepdims=True) | given.any(axis=0)))
     affinity = np.exp(scores)
     spare = [
-        np.exp(np.where(side.classes == _CONTENT, weights.unlinked_content, weights.unlinked_small))
-        for side in (one, other)
+        np.exp(np.where(side.classes == _CONTENT, UNLINKED_CONTENT, UNLINKED_SMALL)) for side in (one, other)
     ]
     rows, columns = (np.linspace(0, 1, 2 * len(side) + 1)[1::2] for side in (source, target))
-    near = np.exp(weights.distance * np.abs(rows[:, None] - columns) * np.sqrt(scores.size) ** 0.5 * 4)
+    near = np.exp(DISTANCE * np.abs(rows[:, None] - columns) * scores.size**0.25)
     links = _balance(affinity * near, *spare)
     for _ in range(3):
-        links = _balance(affinity * np.sqrt(near) * _support(links, weights), *spare)
+        links = _balance(affinity * np.sqrt(near) * _support(links), *spare)
     # A word that one reported phrase leaves over still belongs to that phrase.
     spread: Matrix = links + 0.2 * given / np.maximum(1, given.sum(axis=0))
     return spread
@@ -107,10 +100,10 @@ def _describe(tokens: Sequence[Token], language: str) -> Side:
     return Side([fold(token.text) for token in tokens], np.array(classes), meanings, np.array(capitals))
 
 
-def _looks(one: Side, other: Side, weights: Weights) -> Matrix:
-    by_class = np.full((4, 4), weights.small_for_content)
-    by_class[_PUNCTUATION, :] = by_class[:, _PUNCTUATION] = weights.word_for_punctuation
-    np.fill_diagonal(by_class, weights.small_for_small)
+def _looks(one: Side, other: Side) -> Matrix:
+    by_class = np.full((4, 4), SMALL_FOR_CONTENT)
+    by_class[_PUNCTUATION, :] = by_class[:, _PUNCTUATION] = WORD_FOR_PUNCTUATION
+    np.fill_diagonal(by_class, SMALL_FOR_SMALL)
     by_class[_CONTENT, _CONTENT] = 0
     scores: Matrix = by_class[one.classes[:, None], other.classes]
     lengths, other_lengths = (np.array([max(1, len(form)) for form in side.forms]) for side in (one, other))
@@ -120,11 +113,11 @@ def _looks(one: Side, other: Side, weights: Weights) -> Matrix:
     # Short words are alike by chance.
     trust = np.where(is_mark, 0.5, np.minimum(1, np.minimum(lengths[:, None], other_lengths) / 5))
     trust[one.classes == _NUMBER] = 1
-    scores += weights.cognate * np.maximum(0, similarity - 0.4) / 0.6 * trust * ~is_small
-    scores += weights.same_meaning * (one.meanings @ other.meanings.T)
-    scores += weights.capitals_differ * (one.capitals[:, None] * other.capitals < 0)
+    scores += COGNATE * np.maximum(0, similarity - 0.4) / 0.6 * trust * ~is_small
+    scores += SAME_MEANING * (one.meanings @ other.meanings.T)
+    scores += CAPITALS_DIFFER * (one.capitals[:, None] * other.capitals < 0)
     ratio = np.log(lengths[:, None] / lengths.mean() / (other_lengths / other_lengths.mean()))
-    scores += weights.length_differs * np.abs(ratio) * ~is_small
+    scores += LENGTH_DIFFERS * np.abs(ratio) * ~is_small
     return scores
 
 
@@ -143,20 +136,18 @@ def _balance(affinity: Matrix, spare_rows: Matrix, spare_columns: Matrix) -> Mat
     return balanced
 
 
-def _support(links: Matrix, weights: Weights) -> Matrix:
+def _support(links: Matrix) -> Matrix:
     """How well each link would sit with the links of the words before and after it."""
     height, width = links.shape
     padded = np.zeros((height + 6, width + 6))
     padded[3:-3, 3:-3] = links
     padded[2, 2] = padded[-3, -3] = 1  # the sentences' starts are linked, and so are their ends
-    steps = {(1, 1): 1.0, (1, 2): weights.skipped, (2, 1): weights.skipped, (2, 2): weights.skipped}
-    steps |= {(1, -1): weights.swapped, (1, -2): weights.swapped / 2, (1, 3): weights.skipped / 2}
 
     def towards(sign: int) -> Matrix:
-        total = np.full(links.shape, weights.alone)
-        for (down, right), weight in steps.items():
+        total = np.full(links.shape, UNSUPPORTED)
+        for (down, right), weight in STEPS.items():
             top, left = 3 + sign * down, 3 + sign * right
             total += weight * padded[top : top + height, left : left + width]
         return total
 
-    return towards(-1) * towards(1) * 4
+    return towards(-1) * towards(1)
