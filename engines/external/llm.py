@@ -10,10 +10,12 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, PositiveInt, Val
 
 from engines.external.batch import Batch
 from engines.external.faults import Fault
-from engines.external.service import Service, distinct, together
+from engines.external.service import Service
 from engines.external.settings import ServiceSettings
+from engines.nbest import distinct
 from engines.spellings import language_name
 from mtcore.engine import Engine
+from mtcore.tasks import together
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis, NBest
 

@@ -9,8 +9,9 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from engines.external.batch import Batch
 from engines.external.faults import Fault, ServiceError
-from engines.external.service import Service, distinct
+from engines.external.service import Service
 from engines.external.settings import ServiceSettings
+from engines.nbest import distinct
 from mtcore.engine import Engine
 from mtcore.settings import ConfigPair
 from mtcore.text.languages import LanguagePair

@@ -1,26 +1,25 @@
 """The base of the engines that call a service. A subclass says how one batch looks on the wire."""
 
-import asyncio
 import json
 import math
 from abc import abstractmethod
-from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from engines.external.batch import Batch
 from engines.external.connection import Connection
 from engines.external.faults import Fault, ServiceError
 from engines.external.settings import ServiceSettings
+from engines.nbest import distinct
 from engines.spellings import Spellings, without_region
 from mtcore.deadline import Deadline
 from mtcore.engine import Call, Engine, Reply
 from mtcore.errors import EngineError
+from mtcore.tasks import together
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis, NBest, Segment
-
-T = TypeVar("T")
 
 LISTING_TIMEOUT, LISTING_LIFETIME = 2.0, 300.0
 
@@ -155,23 +154,5 @@ class ListingService(Service):
             )
 
 
-def distinct(hypotheses: Iterable[Hypothesis]) -> NBest:
-    """The first of each text that is not blank."""
-    by_text: dict[str, Hypothesis] = {}
-    for hypothesis in hypotheses:
-        by_text.setdefault(hypothesis.text, hypothesis)
-    return tuple(hypothesis for hypothesis in by_text.values() if hypothesis.text.strip())
-
-
 def unscored(*texts: str) -> NBest:
     return distinct(map(Hypothesis, texts))
-
-
-async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `asyncio.gather`, but the first failure cancels the rest, which would be paid for in vain."""
-    tasks = [asyncio.ensure_future(call) for call in calls]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
+from engines.nbest import distinct
 from engines.neural.families import END, Prompt, family_of
 from mtcore.cores import core_count
 from mtcore.engine import Call, Engine, Reply
@@ -98,12 +99,12 @@ class NeuralEngine(Engine):
             return_scores=True,
             return_end_token=True,
         )
-        return [self._distinct(result, prompt)[:nbest] for result in results]
+        return [self._hypotheses(result, prompt)[:nbest] for result in results]
 
-    def _distinct(self, result: Any, prompt: Prompt) -> NBest:
+    def _hypotheses(self, result: Any, prompt: Prompt) -> NBest:
         """Scores are mean log probabilities of tokens. A hypothesis that never ended is a runaway."""
-        by_text: dict[str, Hypothesis] = {}
-        for tokens, score in zip(result.hypotheses, result.scores, strict=True):
-            if tokens[-1:] == [END] and (text := self._family.decode(tokens[len(prompt.target) : -1])):
-                by_text.setdefault(text, Hypothesis(text, score))
-        return tuple(by_text.values())
+        return distinct(
+            Hypothesis(self._family.decode(tokens[len(prompt.target) : -1]), score)
+            for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            if tokens[-1:] == [END]
+        )

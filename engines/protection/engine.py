@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from engines.nbest import distinct
 from engines.protection.masks import Disguise
 from engines.protection.repair import repair
 from engines.wrapper import Wrapper
@@ -73,7 +74,4 @@ class Protection(Wrapper):
 
 
 def _sound_first(hypotheses: Iterable[Hypothesis]) -> NBest:
-    by_text: dict[str, Hypothesis] = {}
-    for hypothesis in sorted(hypotheses, key=lambda hypothesis: REPAIRED in hypothesis.features):
-        by_text.setdefault(hypothesis.text, hypothesis)
-    return tuple(by_text.values())
+    return distinct(sorted(hypotheses, key=lambda hypothesis: REPAIRED in hypothesis.features))
