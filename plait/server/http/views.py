@@ -1,6 +1,7 @@
 """A translation as the page and LibreTranslate's clients want it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from combiner.screen.pool import CLEANED
@@ -71,16 +72,19 @@ def _pieces(translation: Translation) -> Iterator[Json]:
 
 def _sentence(segment: TranslatedSegment, deadline: Deadline) -> Json:
     best = segment.hypotheses[0] if segment.hypotheses else Hypothesis("")
-    pool = segment.pool
-    slots = network_of(pool, deadline=deadline).slots if pool and len(pool.lists) > 1 else ()
+    # Of each engine the page shows the first candidate and the first rejection, and draws what it shows.
+    firsts = {engine: hypotheses[:1] for engine, hypotheses in segment.candidates.items()}
+    rejections = {rejection.engine: rejection for rejection in reversed(segment.rejections)}
+    drawn = segment.pool and len(firsts) > 1 and replace(segment.pool, lists=firsts)
+    slots = network_of(drawn, deadline=deadline).slots if drawn else ()
     return {
         "source": segment.source,
         "text": best.text,
         "confidence": best.confidence,
-        "candidates": [{"engine": name, "text": own[0].text} for name, own in segment.candidates.items()],
+        "candidates": [{"engine": name, "text": own[0].text} for name, own in firsts.items()],
         "rejections": [
             rejection._asdict() | {"cleaned": rejection.reason.startswith(CLEANED)}
-            for rejection in segment.rejections
+            for rejection in reversed(rejections.values())
         ],
         "failures": dict(segment.failures),
         "network": [[arc._asdict() for arc in slot] for slot in slots],

@@ -34,7 +34,7 @@ export function braidedWord({ text, engines }, everyEngine) {
   const strands = everyEngine.map((engine) =>
     html("span", { class: `strand ${engines.includes(engine) ? hue(engine) : "absent"}` }),
   );
-  return html("span", { class: "word", title: engines.join(", ") }, text, ...strands);
+  return html("span", { class: "word", title: engines.join(", ") }, text, html("span", { class: "strands" }, ...strands));
 }
 
 // A slot is a picture of its own, so that a long network wraps like a line of text.

@@ -88,6 +88,7 @@ function confidence(share) {
 
 function show(answer) {
   const engines = [...new Set(answer.sentences.flatMap(({ candidates }) => candidates.map((one) => one.engine)))];
+  $("result").style.setProperty("--strands", engines.length);
   $("result").lang = $("target").value;
   $("result").replaceChildren(...answer.pieces.map((piece) => braidedWord(piece, engines)));
   $("legend").textContent = engines.length ? "A strand for each engine that has the word" : `By ${answer.model}`;
