@@ -14,6 +14,8 @@ from mtcore.errors import ConfigError, ModelError
 from mtcore.text.placeholders import holds_spans
 from mtcore.types import Answer, Hypothesis, NBest, Pool, Segment
 
+EXTENDS_A_BASE = "merge"
+
 
 class Combiner:
     """A strategy, with the screening before it and the checks after it. Safe to share between threads."""
@@ -52,20 +54,24 @@ class Combiner:
         return [answer for document in documents(ready) for answer in self._answer(document, nbest, deadline)]
 
     def _answer(self, document: Sequence[Pool], nbest: int, deadline: Deadline) -> Iterator[Answer]:
-        voting = [pool for pool in document if pool.lists]
+        voting = list(filter(self._can_translate, document))
         # Unanimous pools go to the strategy with the rest, as they tell it the document's terms.
         if voting and (nbest > 1 or not all(map(_is_unanimous, voting))):
             results = iter(self.strategy.combine(voting, nbest, deadline))
         else:
             results = iter([()] * len(voting))
         for pool in document:
-            if pool.lists:
-                kept = _checked(next(results), pool)[:nbest]
+            if self._can_translate(pool):
+                kept = _checked(next(results), pool)[:nbest] if pool.lists else next(results)
                 yield Answer(tuple(self._described(hypothesis, pool) for hypothesis in kept), pool)
             elif pool.segment.text.strip() or pool.failures or pool.rejections:
                 yield Answer((), pool)
             else:
                 yield Answer((Hypothesis(pool.segment.text),), pool)
+
+    def _can_translate(self, pool: Pool) -> bool:
+        """A strategy with a base model needs no candidate."""
+        return bool(pool.lists or (self.setup.base and pool.segment.text.strip()))
 
     def _described(self, result: Hypothesis, pool: Pool) -> Hypothesis:
         text = result.text
@@ -74,7 +80,7 @@ class Combiner:
         return Hypothesis(
             text,
             result.score,
-            calibration.confidence(text, similarity) if calibration else None,
+            calibration.confidence(text, similarity) if calibration and similarity else None,
             result.features,
             result.alignments or carry_alignments(text, [h for own in pool.lists.values() for h in own]),
             result.engines or contributors(text, pool, similarity),
@@ -82,6 +88,8 @@ class Combiner:
 
 
 def require_options(strategy: type[Strategy], setup: Setup) -> None:
+    if setup.base is not None and strategy.name != EXTENDS_A_BASE:
+        raise ConfigError(f"only the strategy {EXTENDS_A_BASE} takes a base model, not {strategy.name}")
     try:
         strategy.Options(**setup.options)
     except ValueError as error:

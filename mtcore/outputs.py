@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, repeat
@@ -51,9 +52,9 @@ def iter_records(path: Path, encoding: str = "utf-8") -> Iterator[Record]:
     if (first := next(lines, None)) is None:
         return
     numbered = enumerate(chain([first], lines), 1)
-    if _JSON_SUFFIXES.intersection(path.suffixes) or _parses(_json_object, first):
+    if _JSON_SUFFIXES.intersection(path.suffixes) or _is_json_object(first):
         yield from (Record(_json, str(path), number, [line]) for number, line in numbered)
-    elif _parses(_moses, first):
+    elif first.count("|||") >= 3 and first.partition("|||")[0].strip().isdecimal():
         yield from _moses_records(str(path), numbered)
     else:
         yield from (Record(_plain, str(path), number, [line]) for number, line in numbered)
@@ -77,12 +78,8 @@ def _fields(hypothesis: Hypothesis) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, {}, ())}
 
 
-def _parses(parse: Callable[[str], list[Hypothesis]], line: str) -> bool:
-    try:
-        parse(line)
-    except ValueError:
-        return False
-    return True
+def _is_json_object(line: str) -> bool:
+    return re.match(r'\{.*"(?:text|hypotheses)"\s*:', line) is not None
 
 
 def _plain(line: str) -> list[Hypothesis]:
@@ -133,17 +130,11 @@ _Range = tuple[NonNegativeInt, NonNegativeInt]
 
 
 class _Stored(BaseModel):
-    text: InstanceOf[str]  # a plain `str` refuses lone surrogates, which are for screening to judge
+    text: InstanceOf[str] | None  # a plain `str` refuses lone surrogates, which are for screening to judge
     score: FiniteFloat | None = None
     confidence: Annotated[float, Field(ge=0, le=1)] | None = None
     features: dict[str, FiniteFloat] = {}
     alignments: list[tuple[_Range, _Range]] = []
-
-
-def _json_object(line: str) -> list[Hypothesis]:
-    if not line.startswith("{"):
-        raise ValueError("not an object")
-    return _json(line)
 
 
 def _json(line: str) -> list[Hypothesis]:
@@ -153,7 +144,7 @@ def _json(line: str) -> list[Hypothesis]:
         raise ValueError("not a line of JSON") from None
     if isinstance(data, dict):
         data = data.get("hypotheses", data)
-    return [_hypothesis(item) for item in (data if isinstance(data, list) else [data]) if item is not None]
+    return [_hypothesis(item) for item in (data if isinstance(data, list) else [data])]
 
 
 def _hypothesis(item: object) -> Hypothesis:
@@ -162,8 +153,9 @@ def _hypothesis(item: object) -> Hypothesis:
     except ValidationError as error:
         fault = error.errors()[0]
         raise ValueError(f"{fault['loc'][0]}: {fault['msg']}") from None
+    text = stored.text or ""
     alignments = tuple(Alignment(Span(*source), Span(*target)) for source, target in stored.alignments)
-    if not all(s.start <= s.end and t.start <= t.end <= len(stored.text) for s, t in alignments):
+    if not all(s.start <= s.end and t.start <= t.end <= len(text) for s, t in alignments):
         raise ValueError("an alignment lies outside the text")
-    text = stored.text if alignments else unicodedata.normalize("NFC", stored.text)
+    text = text if alignments else unicodedata.normalize("NFC", text)
     return Hypothesis(text, stored.score, stored.confidence, stored.features, alignments)

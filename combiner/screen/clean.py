@@ -32,7 +32,7 @@ _NOTE = re.compile(
     r"|Alternatively,|Literally:|Let me know if|I hope (?:this|that) helps|(?:This|The) translation\b)"
 )
 _THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>")
-_CONTROL = re.compile(r"[\0-\b\x0e-\x1b\x7f\ufeff]|</?s>|<pad>|<\|\w{1,20}\|>|</?translation>")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\0-\b\x0e-\x1b\x7f\ufeff]|</?s>|<pad>|<\|\w{1,20}\|>|</?translation>")
 _ENTITY = re.compile(
     r"&(?:amp;(?=#\d|quot;|apos;))?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos|nbsp|[a-zA-Z]{4,8});"
 )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from combiner.combiner import require_options
+from combiner.combiner import EXTENDS_A_BASE, require_options
 from combiner.strategy import Setup, Strategy
 from mtcore.errors import InputError
 from mtcore.files import scratch_beside
@@ -59,7 +59,7 @@ def run(
     if tuning.references == testing.references:
         remark("The tune and test sets are the same, which flatters the strategies.")
     setup = Resources(language_model, aligner, base, parse_assignments(option)).setup(tuning.engines, pair)
-    names = _listed(strategy) or [name for name in STRATEGIES if name != "merge" or base]
+    names = _listed(strategy) or [name for name in STRATEGIES if name != EXTENDS_A_BASE or base]
     metrics = list(dict.fromkeys(["bleu", "chrf", "ter", *_listed(metric)]))
     plan = Plan(_setups(names, setup), metrics, not strategy, untuned, savings, dear or (), screening)
     with show_progress() as progress:
@@ -74,11 +74,13 @@ def _listed(values: Sequence[str] | None) -> list[str]:
 
 
 def _setups(names: Sequence[str], setup: Setup) -> dict[type[Strategy], Setup]:
-    """Each option goes to the strategies that have it."""
+    """Each option goes to the strategies that have it, and the base model to `merge`."""
     setups = {}
     for strategy in map(strategy_class, names):
         own = {key: value for key, value in setup.options.items() if key in strategy.Options.model_fields}
-        setups[strategy] = replace(setup, options=own)
+        setups[strategy] = replace(
+            setup, options=own, base=setup.base if strategy.name == EXTENDS_A_BASE else None
+        )
         require_options(strategy, setups[strategy])
     if strangers := [key for key in setup.options if not any(key in own.options for own in setups.values())]:
         raise InputError(f"none of {', '.join(names)} has the option {strangers[0]!r}")

@@ -93,19 +93,21 @@ class Comparer:
         return comparison, texts
 
     def _run_strategies(self) -> tuple[dict[str, _Run], dict[str, str]]:
-        runs, skipped = {}, {}
+        runs: dict[str, _Run] = {}
+        skipped = {}
         for strategy, setup in self._plan.strategies.items():
+            name = strategy.name
             try:
                 started = time.process_time()
                 combiner = self._tuned(strategy, setup)
-                runs[strategy.name] = self._run(combiner, time.process_time() - started)
+                runs[name] = self._run(combiner, time.process_time() - started)
                 if self._plan.untuned:
-                    untuned = Combiner(strategy, setup, screening=self._plan.screening)
-                    runs[f"{strategy.name} untuned"] = self._run(untuned, None)
+                    name += " untuned"
+                    runs[name] = self._run(Combiner(strategy, setup, screening=self._plan.screening), None)
             except (ConfigError, InputError) as error:
-                if not (self._plan.optional and runs):
+                if not runs or (name == strategy.name and not self._plan.optional):
                     raise
-                skipped[strategy.name] = str(error)
+                skipped[name] = str(error)
         return runs, skipped
 
     def _tuned(self, strategy: type[Strategy], setup: Setup) -> Combiner:

@@ -65,7 +65,7 @@ class Comparison:
     dropping: Dropping | None = None
     cascade: Cascade | None = None
     skipped: dict[str, str] = field(default_factory=dict)
-    """Why a strategy that was not asked for by name could not run."""
+    """Why a strategy could not run."""
 
     def of_kind(self, kind: str) -> list[System]:
         return [system for system in self.systems if system.kind == kind]

@@ -49,6 +49,7 @@ def reasons(screened):
         f"{PUERTA} (Note: this is informal.)",
         f"\ufeff{PUERTA}<|im_end|>",
         f"{PUERTA}\0</s>",
+        f"\x1b[32m{PUERTA}\x1b[0m",
     ],
 )
 def test_what_surrounds_a_translation_is_removed_and_reported(wrapped, source, rivals):
