@@ -53,7 +53,10 @@ class Combination(Engine):
 
     @property
     def pairs(self) -> tuple[LanguagePair, ...]:  # type: ignore[override]
-        offered = dict.fromkeys(pair for member in self.members for pair in member.pairs)
+        base = self.combiner.setup.base
+        offered = dict.fromkeys(
+            pair for engine in ([base] if base else self.members) for pair in engine.pairs
+        )
         return tuple(pair for pair in offered if self.serves(pair) and self._is_tuned_for(pair))
 
     @property
@@ -62,6 +65,8 @@ class Combination(Engine):
         return f"{zlib.crc32(repr(parts).encode()):08x}"
 
     def serves(self, pair: LanguagePair) -> bool:
+        if (base := self.combiner.setup.base) and not base.serves(pair):
+            return False
         return sum(member.serves(pair) for member in self.members) >= self.policy.quorum
 
     async def close(self) -> None:
@@ -96,10 +101,9 @@ class Combination(Engine):
         return weights is None or same_language(weights.language, pair.target)
 
     def _members_for(self, pair: LanguagePair) -> list[Member]:
-        members = [member for member in self.members if member.serves(pair)]
-        if len(members) < self.policy.quorum:
+        if not self.serves(pair):
             raise InputError(f"too few engines of {self.name} translate {pair}")
-        return members
+        return [member for member in self.members if member.serves(pair)]
 
     async def _cascade(
         self, members: Sequence[Member], segments: Sequence[Segment], call: Call, combiner: Combiner
@@ -145,7 +149,8 @@ class Combination(Engine):
         began = time.monotonic()
         # A strategy that runs out of time returns the best it has, and that still has to be sent.
         deadline = call.deadline.within(0.7 * call.deadline.remaining)
-        if sum(len(h.text) for pool in pools for own in pool.lists.values() for h in own) <= TINY:
+        size = sum(len(h.text) for pool in pools for own in pool.lists.values() for h in own)
+        if size <= TINY and combiner.setup.base is None:
             answers = combiner.combine(pools, call.nbest, deadline)
         else:
             answers = await self._combine_on_thread(pools, call, combiner, deadline)

@@ -145,7 +145,8 @@ class Models(Mapping[str, Member]):
             )
         combiner = open_combiner(self.setup(name), settings.strategy, weights, screening=settings.screening)
         cascade = settings.cascade.model_dump() if settings.cascade else {}
-        policy = Policy(settings.quorum, settings.timeout, settings.cooldown, **cascade)
+        quorum = settings.quorum - bool(settings.base)  # a base model is a voter that never fails
+        policy = Policy(quorum, settings.timeout, settings.cooldown, **cascade)
         members = [needed[engine] for engine in settings.engines]
         combination = self._bare[name] = Combination(name, members, combiner, policy, self._observer)
         _require_languages(combination, settings)

@@ -14,6 +14,7 @@ from mtcore.errors import ConfigError, InputError
 from mtcore.settings import ConfigPair, ConfigPath, EngineSettings, Settings
 from mtcore.text.lines import read_text
 from plait.kinds import DEFAULT_STRATEGY, engine_settings, strategy_class
+from plait.server.training.settings import TrainingSettings
 
 T = TypeVar("T", bound=Settings)
 
@@ -92,6 +93,7 @@ class Config(Settings):
     server: ServerSettings = ServerSettings()
     limits: Limits = Limits()
     cache: CacheSettings | None = None
+    training: TrainingSettings | None = None
 
     @property
     def models(self) -> dict[str, EngineSettings | CombinationSettings]:
@@ -215,8 +217,8 @@ def _fault(combination: CombinationSettings, config: Config) -> str:
         return f"it has {len(engines)} engines, and limits.engines is {config.limits.engines}"
     if twice := [name for name in engines if engines.count(name) > 1]:
         return f"{twice[0]!r} is listed twice"
-    if combination.quorum > len(engines):
-        return f"a quorum of {combination.quorum} cannot be met by {len(engines)} engines"
+    if combination.quorum > (voters := len(combination.needs())):
+        return f"a quorum of {combination.quorum} cannot be met by {voters} engines"
     if strangers := [name for name in dear if name not in engines]:
         return f"cascade.dear names {strangers[0]!r}, which is not among its engines"
     if set(dear) == set(engines):

@@ -85,6 +85,8 @@ class Server:
         before = _fixed_settings(self._first)
         if changed := [key for key, value in _fixed_settings(config).items() if value != before[key]]:
             raise ConfigError(f"a change to {changed[0]} takes a restart")
+        if config.training and not self._first.training:
+            raise ConfigError("adding the training service takes a restart")
         self._loaded_tls = Tls(config.server.tls) if config.server.tls else None
         return config
 
@@ -113,7 +115,16 @@ class Server:
     def _add_services(self, config: Config) -> list[str]:
         """Add Plait's own services, and return their names."""
         add_TranslationServiceServicer_to_server(TranslationService(self.gateway), self._grpc)
-        return [TRANSLATION_SERVICE]
+        names = [TRANSLATION_SERVICE]
+        if config.training:
+            from plait.server.training.service import add_training_service  # it brings the trainers with it
+
+            names.append(add_training_service(self._grpc, self.gateway, self._reload_all))
+        return names
+
+    async def _reload_all(self) -> None:
+        await self.reload()
+        self._reload_others()
 
     async def _start_http(self) -> None:
         if (text := self.gateway.config.server.http) is None:

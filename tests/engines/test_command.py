@@ -1,0 +1,95 @@
+import asyncio
+import os
+
+import pytest
+
+from mtcore.deadline import Deadline
+from mtcore.errors import ConfigError, DeadlineError, EngineError
+from plait.assemble import Models
+from plait.config import parse_config
+from plait.translator import Translator
+from tests.stubs import python_engine, request
+
+
+@pytest.fixture
+def engine(stage):
+    async def start(body, **keys):
+        translator = await stage.translator(engines={"mine": python_engine(body, **keys)})
+
+        async def ask(*texts, seconds=None):
+            response = await translator.translate(request(*texts, presegmented=True), Deadline.after(seconds))
+            return [translation.text for translation in response.translations]
+
+        return ask
+
+    return start
+
+
+async def test_one_process_serves_every_caller_its_own_answer(engine):
+    ask = await engine("print(line, os.getpid())")
+    answers = await asyncio.gather(*(ask(f"a{n}", f"b{n}") for n in range(20)))
+    pid = answers[0][0].split()[1]
+    assert answers == [[f"a{n} {pid}", f"b{n} {pid}"] for n in range(20)]
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r", "\r\n", "\u2028", "\x85", "\n\n"])
+async def test_a_line_break_inside_a_segment_shifts_nothing(engine, separator):
+    ask = await engine("[print(part.upper()) for part in line.splitlines()]")
+    assert await ask(f"left{separator}right", "año") == [f"LEFT{separator}RIGHT", "AÑO"]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("print(line.upper()); line == 'bad' and (time.sleep(0.2), print('extra'))", "more lines"),
+        ("line == 'bad' or print(line.upper())", "fewer lines"),
+        ("sys.exit(1) if line == 'bad' else print(line.upper())", "ended before it had answered"),
+        ("os.write(1, b'\\xff\\n') if line == 'bad' else print(line.upper())", "not UTF-8"),
+        ("print('x' * 5_000_000 if line == 'bad' else line.upper())", "a line of more than"),
+    ],
+)
+@pytest.mark.parametrize("batch", [("bad",), ("one", "bad", "three")])
+async def test_a_faulty_reply_is_an_error_and_the_next_is_sound(engine, body, cause, batch):
+    ask = await engine(body)
+    with pytest.raises(EngineError, match=cause):
+        await ask(*batch)
+    assert await ask("four", "five") == ["FOUR", "FIVE"]
+
+
+@pytest.mark.parametrize("body", ["print('fijo')", "print('fijo'); break"])
+async def test_a_program_may_rewrite_numbers_or_end_after_answering(engine, body):
+    ask = await engine(body)
+    assert [await ask("one"), await ask("two")] == [["fijo"], ["fijo"]]
+
+
+async def test_a_late_answer_never_goes_to_the_next_caller(engine):
+    ask = await engine("time.sleep(0.4 * (line == 'slow')); print(line.upper())")
+    with pytest.raises(DeadlineError):
+        await ask("slow", seconds=0.1)
+    assert await ask("next") == ["NEXT"]
+
+
+async def test_a_hung_program_is_ended_and_replaced(engine):
+    ask = await engine("time.sleep(999 * (line == 'hang')); print(line, os.getpid())")
+    pid = int((await ask("first"))[0].split()[1])
+    with pytest.raises(DeadlineError):
+        await ask("hang", seconds=0.2)
+    assert (await ask("next"))[0].startswith("next")
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+async def test_a_script_is_found_and_run_beside_the_configuration(tmp_path):
+    script = tmp_path / "translate.sh"
+    script.write_text(
+        '#!/bin/sh\necho started >&2\nwhile read -r line; do echo "$(cat word) $1 $line"; done\n'
+    )
+    (tmp_path / "word").write_text("hola")
+    table = {"kind": "command", "command": ["./translate.sh", "$HOME;"], "stderr": "log"}
+    config = parse_config({"engines": {"mine": table}}, tmp_path)
+    with pytest.raises(ConfigError, match=r"mine: .*translate\.sh is not an executable file"):
+        Models(config)
+    script.chmod(0o755)
+    async with Translator(Models(config)) as translator:
+        assert (await translator.translate(request("`id`"))).text == "hola $HOME; `id`"
+    assert (tmp_path / "log").read_text() == "started\n"

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtcore.text.sentences import join_sentences, split_sentences
+from mtcore.types import Span
+
+PIECES = [*'aB .!?\n\r\t\u00a0\u2028\ufeff"(。好', "Mr. ", "The end. ", "👩🏽‍🍳"]
+
+
+def sentences(text, language="en", keep=()):
+    return [span.of(text) for span in split_sentences(text, language, keep)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Dr. Ruiz paid 3.50 euros. She left.", ["Dr. Ruiz paid 3.50 euros.", "She left."]),
+        ("Ping @frontdesk\nDoors close early", ["Ping @frontdesk", "Doors close early"]),
+        ("\ufeff  Total due:\u00a0\r\n", ["Total due:"]),
+        ("Soup is ready 👩🏽‍🍳. Bring two bowls.", ["Soup is ready 👩🏽‍🍳.", "Bring two bowls."]),
+        (" \n\t", []),
+    ],
+)
+def test_text_is_cut_at_sentence_ends_and_line_breaks(text, expected):
+    assert sentences(text) == expected
+
+
+def test_a_kept_span_is_never_cut():
+    text = "Play Stop. Go! Now twice. Then rest."
+    assert sentences(text, keep=[Span(5, 18)]) == ["Play Stop. Go! Now twice.", "Then rest."]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["en", "zh-TW", "tlh"]))
+def test_sentences_hold_all_but_the_whitespace_and_join_back_exactly(text, language):
+    spans = split_sentences(text, language)
+    found = [span.of(text) for span in spans]
+    assert join_sentences(text, spans, found) == text
+    assert all(own and own == own.strip() and "\n" not in own for own in found)
+    assert not join_sentences(text, spans, [""] * len(spans)).replace("\ufeff", "").strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "translations", "expected"),
+    [
+        ("你好。再见。", "zh", ["Hello.", "Goodbye."], "Hello. Goodbye."),
+        ("Hello. Goodbye. ", "en", ["你好。", "再见。"], "你好。再见。 "),
+        ("Hello.\n Goodbye.", "en", ["你好。", "再见。"], "你好。\n 再见。"),
+        ("Hello. Goodbye.", "en", ["안녕.", "잘 가."], "안녕. 잘 가."),
+    ],
+)
+def test_the_space_between_sentences_suits_the_target(text, language, translations, expected):
+    assert join_sentences(text, split_sentences(text, language), translations) == expected
