@@ -59,11 +59,15 @@ class Service(Engine):
         if not segments:
             return Reply(())
         if (codes := self._codes(segments[0].pair)) is None:
-            raise ServiceError(Fault.LANGUAGE, str(segments[0].pair))
+            raise EngineError(f"the service does not translate {segments[0].pair}")
         groups = list(self._groups(segments))
         batches = [Batch([segments[at] for at in group], *codes, call) for group in groups]
+        try:
+            replies = await together(map(self._answer, batches))
+        except ServiceError as error:  # outside this package, an error is only its message
+            raise EngineError(str(error)) from None
         lists: dict[int, NBest] = {}
-        for group, answers in zip(groups, await together(map(self._answer, batches)), strict=True):
+        for group, answers in zip(groups, replies, strict=True):
             lists.update(zip(group, answers, strict=True))
         return Reply.of([lists.get(at, ()) for at in range(len(segments))])
 

@@ -12,6 +12,7 @@ from mtcore.deadline import Deadline
 from mtcore.errors import ConfigError, DeadlineError, EngineError
 from tests.engines.external import services
 from tests.engines.external.services import KEY, ask
+from tests.support import plait, write_lines
 
 KINDS = ["deepl", "google", "azure", "libretranslate", "llm"]
 BUSY = 503, {"message": "busy"}
@@ -156,3 +157,12 @@ def test_a_missing_key_is_a_mistake_in_the_configuration(variable, message):
     with pytest.raises(ConfigError, match=message) as mistake:
         DeeplSettings(kind="deepl", url="http://127.0.0.1", api_key_env=variable).build({})
     assert KEY not in str(mistake.value)
+
+
+async def test_the_command_line_translates_with_a_service_and_reports_its_failure(connect, tmp_path):
+    _, server = await connect("deepl")
+    table = ["[engines.deepl]", 'kind = "deepl"', f'url = "{server.url}"', 'api_key_env = "TEST_KEY"']
+    arguments = "translate", "Hi {name}.", "--from", "en", "--to", "de", "--config"
+    assert plait(*arguments, write_lines(tmp_path / "plait.toml", table)).stdout == "HI {name}.\n"
+    server.script = [(456, {})]
+    assert "quota is spent (HTTP 456)" in plait(*arguments, tmp_path / "plait.toml", status=1).stderr
