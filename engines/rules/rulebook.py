@@ -83,7 +83,6 @@ class Rulebook:
             sections("generation.txt", "contractions"), target, "" if is_unspaced(pair.target) else " "
         )
         tagset.check()
-        signature = zlib.crc32(b"".join(path.read_bytes() for each in folders for path in _rule_files(each)))
         return cls(
             folder,
             pair,
@@ -91,7 +90,7 @@ class Rulebook:
             Transferrer(before, dictionary, after, target),
             generator,
             speller,
-            f"{signature:08x}",
+            rules_signature(folder),
         )
 
     def copy_to(self, folder: Path) -> None:
@@ -99,6 +98,12 @@ class Rulebook:
             copy = folder / path.relative_to(self.folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
+
+
+def rules_signature(folder: Path) -> str:
+    """Changes when any of the rules does."""
+    paths = [path for each in _with_base(folder) for path in _rule_files(each)]
+    return f"{zlib.crc32(b''.join(path.read_bytes() for path in paths)):08x}"
 
 
 def _rule_files(folder: Path) -> list[Path]:

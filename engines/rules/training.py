@@ -1,0 +1,157 @@
+"""Fitting the rankers to a parallel corpus.
+
+LOGON trains its stage rankers on treebanks. Here the references stand in for them: of two alternatives at a
+stage, the better is the one that can lead to the translation closer to the reference, by chrF.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from pathlib import Path as Folder
+from typing import NamedTuple
+
+from fastchrf import pairwise_chrf
+
+from engines.rules.fanout import Caps, Path, by_translation, fan_out
+from engines.rules.features import STAGES, TRAINED, Statistics, feature_table
+from engines.rules.model import FORMAT_VERSION, KIND, LANGUAGE_MODEL, RULES, TRIPLES, WEIGHTS, Weights
+from engines.rules.preferences import Alternative, Preference, fit_ranker, preferences
+from engines.rules.rankers import LinearRanker, Rankers, Triple, TripleRanker
+from engines.rules.rulebook import Rulebook
+from engines.rules.transfer import triple_weight
+from mtcore.corpus import SentencePair
+from mtcore.model_folder import write_model
+from mtcore.models.kneser_ney import estimate
+from mtcore.models.text_align import TextAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.text.tokens import words
+from mtcore.tuning.mira import tune
+from mtcore.tuning.space import ListSpace
+from mtcore.types import Segment
+
+RANKER_WORDS = 60_000
+"""The source words that the stage rankers learn from by default: each costs a whole fan-out."""
+HELD_OUT_EVERY = 5
+"""One pair in so many weighs the triple model, and so must be no part of it."""
+UNTUNED = dict.fromkeys(STAGES, 1.0) | {
+    "lm": 0.4,
+    "lexical_forward": 0.2,
+    "lexical_backward": 0.4,
+    "words": 1.0,
+}
+
+Judged = list[tuple[Path, float]]
+"""Paths, each with the chrF of its translation."""
+
+
+class _Evidence(NamedTuple):
+    parses: list[Preference]
+    realisations: list[Preference]
+    triples: list[Triple]
+
+
+def train_rankers(
+    folder: Folder,
+    rules: Rulebook,
+    pairs: Sequence[SentencePair],
+    tune_pairs: Sequence[SentencePair] = (),
+    ranker_words: int = RANKER_WORDS,
+    progress: Progress = silent,
+) -> None:
+    """Write a model whole, or leave `folder` as it was. Without `tune_pairs` the reranker is untuned."""
+    with write_model(folder, KIND, FORMAT_VERSION, rules.pair) as scratch:
+        aligner, _ = TextAligner.train(pairs, rules.pair, progress)
+        progress("Modelling the target language", 0, 0)
+        statistics = Statistics(estimate(words(pair.target.lower()) for pair in pairs), aligner.words.lexicon)
+
+        sample = _spread(pairs, ranker_words)
+        evidence = _Evidence([], [], [])
+        for pair in track(
+            [each for at, each in enumerate(sample, 1) if at % HELD_OUT_EVERY],
+            "Ranking analyses and realisations",
+            progress,
+        ):
+            _collect(_judge(rules, pair), evidence)
+        triples = estimate(evidence.triples, order=3)
+        scorer = TripleRanker(LinearRanker(), triples)
+        held_out = track(sample[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY], "Ranking transfers", progress)
+        transfers = [each for pair in held_out for each in _transfer_preferences(_judge(rules, pair), scorer)]
+        parse, transfer, realisation = map(fit_ranker, (evidence.parses, transfers, evidence.realisations))
+
+        rankers = Rankers(parse, TripleRanker(transfer, triples), realisation)
+        reranker = _tune_reranker(rules, rankers, statistics, tune_pairs, progress) if tune_pairs else UNTUNED
+        weights = Weights(parse=parse, transfer=transfer, realisation=realisation, reranker=reranker)
+        (scratch / WEIGHTS).write_text(weights.model_dump_json(), encoding="utf-8")
+        triples.save(scratch / TRIPLES)
+        statistics.language_model.save(scratch / LANGUAGE_MODEL)
+        aligner.save(scratch)
+        rules.copy_to(scratch / RULES)
+
+
+def _spread(pairs: Sequence[SentencePair], size: int) -> Sequence[SentencePair]:
+    """Pairs from all over the corpus, with about `size` source words in all."""
+    return pairs[:: max(1, round(sum(len(words(pair.source)) for pair in pairs) / size))]
+
+
+def _judge(rules: Rulebook, pair: SentencePair) -> Judged:
+    paths = fan_out(rules, Rankers(), Segment(pair.source, rules.pair), Caps())
+    if not paths:
+        return []
+    texts = [" ".join(path.words) for path in paths]
+    scores = pairwise_chrf([texts], [[" ".join(words(pair.target.lower()))]], beta=1.0)[0]
+    return [(path, score) for path, (score,) in zip(paths, scores, strict=True)]
+
+
+def _best_of_each(judged: Judged, key: Callable[[Path], Hashable]) -> Judged:
+    """The best path through each alternative of a stage."""
+    groups: dict[Hashable, Judged] = defaultdict(list)
+    for path, score in judged:
+        groups[key(path)].append((path, score))
+    return [max(group, key=lambda each: each[1]) for group in groups.values()]
+
+
+def _collect(judged: Judged, evidence: _Evidence) -> None:
+    if not judged:
+        return
+    best = max(judged, key=lambda each: each[1])[0]
+    evidence.triples.extend(best.transfer.frame.triples(best.transfer.lemmas))
+    evidence.parses.extend(
+        preferences(
+            Alternative.of(path.analysis.cost, path.analysis.features(), score)
+            for path, score in _best_of_each(judged, lambda path: id(path.analysis))
+        )
+    )
+    evidence.realisations.extend(
+        preferences(
+            Alternative.of(*path.layout.evidence(path.realisation), score)
+            for path, score in judged
+            if path.transfer is best.transfer
+        )
+    )
+
+
+def _transfer_preferences(judged: Judged, scorer: TripleRanker) -> Iterator[Preference]:
+    def features(path: Path) -> Mapping[str, float]:
+        frame = path.transfer.frame
+        triples = frame.triples(path.transfer.lemmas)
+        return {TripleRanker.FEATURE: triple_weight(frame, len(triples)) * scorer.log_probability(triples)}
+
+    # Each transfer of the best analysis is judged by its first realisation, which the cap never cuts alone.
+    rivals = [(path, score) for path, score in judged if path.scores[0] == path.scores[2] == 0]
+    return preferences(Alternative(path.transfer.cost, features(path), score) for path, score in rivals)
+
+
+def _tune_reranker(
+    rules: Rulebook,
+    rankers: Rankers,
+    statistics: Statistics,
+    pairs: Sequence[SentencePair],
+    progress: Progress,
+) -> dict[str, float]:
+    spaces, references = [], []
+    for pair in track(pairs, "Translating the tune set", progress):
+        if found := by_translation(fan_out(rules, rankers, Segment(pair.source, rules.pair), Caps())):
+            paths = [path for path, _ in found]
+            texts = [" ".join(path.words) for path in paths]
+            spaces.append(ListSpace(TRAINED, texts, feature_table(pair.source, paths, statistics)))
+            references.append(pair.target.lower())
+    return tune(spaces, references, UNTUNED, progress=progress) if spaces else UNTUNED
