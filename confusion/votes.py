@@ -66,7 +66,7 @@ class Ballot:
     @property
     def weights(self) -> NDArray[np.float64]:
         """By text, summing to one."""
-        return self.shares @ self.trust
+        return np.asarray(self.shares @ self.trust)
 
 
 def normalized_trust(pool: Pool, trust: Mapping[str, float] | None) -> NDArray[np.float64]:

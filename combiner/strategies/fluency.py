@@ -1,9 +1,10 @@
-"""The language model of the sentence, phrase and word levels: the user's, or one of the tune references."""
+"""A strategy's language model: the user's, or one of the tune references."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtcore.errors import ModelError
 from mtcore.models.arpa import read_arpa
 from mtcore.models.kneser_ney import estimate
 from mtcore.models.ngram import NgramModel
@@ -17,16 +18,25 @@ _USUAL_LOG_PROBABILITY = -5.0
 @dataclass(frozen=True, slots=True)
 class Fluency:
     model: NgramModel
-    references: Sequence[str] | None
-    """None for the user's model, whose text may have been lower-cased or truecased."""
+    references: Sequence[Sequence[str]] | None
+    """The words that it was estimated from. None for the user's, which may be lower-cased or truecased."""
 
     @classmethod
-    def read(cls, arpa: Path) -> "Fluency":
+    def open(
+        cls, arpa: Path | None, references: Sequence[str], split: Callable[[str], Sequence[str]] = words
+    ) -> "Fluency":
+        """`references` are those that tuning stored, which it does only when there is no ARPA file."""
+        if arpa is None:
+            return cls._of([split(text) for text in references])
+        if references:
+            raise ModelError(
+                "the weights were tuned without a language model, and one is given: tune them again"
+            )
         return cls(read_arpa(arpa), None)
 
     @classmethod
-    def of(cls, references: Sequence[str]) -> "Fluency":
-        return cls(estimate(map(words, references), order=5), references)
+    def _of(cls, references: Sequence[Sequence[str]]) -> "Fluency":
+        return cls(estimate(references, order=5), references)
 
     def held_out(self, count: int) -> list["Fluency"]:
         """For each of the `count` tune segments, a model that has not seen its block of the references.
@@ -37,7 +47,7 @@ class Fluency:
             return [self] * count
         blocks = [at * _FOLDS // count for at in range(count)]
         placed = list(zip(self.references, blocks, strict=True))
-        models = {held: Fluency.of([text for text, block in placed if block != held]) for held in set(blocks)}
+        models = {held: self._of([text for text, block in placed if block != held]) for held in set(blocks)}
         return [models[block] for block in blocks]
 
     def spell(self, tokens: Sequence[str]) -> Sequence[str]:

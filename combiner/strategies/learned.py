@@ -9,7 +9,6 @@ from combiner.strategies.fluency import Fluency, with_fluency
 from combiner.strategies.quotes import count_habits
 from combiner.strategies.trust import Trusted, fit_trust
 from combiner.strategy import Parameters, Setup
-from mtcore.errors import ModelError
 from mtcore.progress import Progress
 from mtcore.tuning.mira import tune
 from mtcore.tuning.space import Space
@@ -59,12 +58,3 @@ class Learned(Trusted):
             progress=progress,
         )
         return self.model_copy(update={"weights": weights}).model_dump(mode="json")
-
-    def fluency(self, setup: Setup) -> Fluency:
-        if setup.language_model is None:
-            return Fluency.of(self.references)
-        if self.references:
-            raise ModelError(
-                "the weights were tuned without a language model, and one is given: tune them again"
-            )
-        return Fluency.read(setup.language_model)

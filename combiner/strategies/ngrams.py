@@ -73,7 +73,7 @@ class Ngrams:
         table[self.ngrams, self.texts] = True
         return table
 
-    def _summed(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+    def _summed(self, values: NDArray[np.number]) -> NDArray[np.float64]:
         texts, orders = self.shape
         sums = np.bincount(self.texts * orders + self.orders, values, texts * orders)
         return sums.reshape(self.shape).astype(np.float64)

@@ -85,7 +85,7 @@ class SentenceLevel(Strategy):
             self._learned = SentenceParameters.untuned(setup, _UNTUNED)
         else:
             self._learned = SentenceParameters.read(parameters, setup)
-        self._fluency = self._learned.fluency(setup)
+        self._fluency = Fluency.open(setup.language_model, self._learned.references)
         self._models = dict.fromkeys(setup.engines, ConfidenceModel()) | self._learned.confidence
 
     @classmethod

@@ -54,7 +54,8 @@ def fit_trust(
         holders = ngrams.holders()
         orders = np.zeros((len(holders), WORD_ORDERS))
         orders[ngrams.ngrams, ngrams.orders] = 1
-        rows = np.hstack((holders[:, :-1], orders, holders[:, -1:]))[holders[:, :-1].any(axis=1)]
+        rows = np.hstack((holders[:, :-1], orders, holders[:, -1:]), dtype=np.float64)
+        rows = rows[holders[:, :-1].any(axis=1)]
         products += rows.T @ rows
     held, right = products.diagonal()[:size].copy(), products[:size, -1].copy()
     # Each order has an intercept of its own, which is free in sign, so it is projected out first.

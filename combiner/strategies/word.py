@@ -54,7 +54,7 @@ class WordLevel(Strategy):
         self._learned = (
             Learned.untuned(setup, _UNTUNED) if parameters is None else Learned.read(parameters, setup)
         )
-        self._fluency = self._learned.fluency(setup)
+        self._fluency = Fluency.open(setup.language_model, self._learned.references)
         self._features = feature_names(setup.engines)
         self._lexicon = open_aligner(setup.aligner).words.lexicon if setup.aligner else None
 

@@ -1,0 +1,157 @@
+"""Table merging (Chen et al., 2007; Eisele et al., 2008): other engines' phrases join a base model's table.
+
+Each engine's output is aligned with the input, and its phrases are added for that segment alone. Unlike the
+papers' concatenated tables there is one row a pair, with a column an engine. Two language models join
+the base's, which knows little outside its domain: one of the pool, and the user's or the tune references'.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from combiner.strategies.fluency import Fluency
+from combiner.strategies.learned import Number
+from combiner.strategies.links import links_of, phrase_pairs, require_source
+from combiner.strategies.merged_table import UNLISTED, Proposal, column_of, merge_into
+from combiner.strategies.pool_model import pool_model
+from combiner.strategy import Parameters, Setup, Strategy
+from confusion.pieces import guard
+from mtcore.deadline import NEVER, Deadline
+from mtcore.errors import ConfigError, ModelError
+from mtcore.models.phrase_table import MOSES_FEATURES
+from mtcore.models.text_align import open_aligner
+from mtcore.progress import Progress, silent, track
+from mtcore.search.chart import Chart
+from mtcore.search.chart_engine import ChartEngine, SourceChart
+from mtcore.search.decoder import ChartSpace
+from mtcore.settings import Settings
+from mtcore.text.languages import same_language
+from mtcore.text.placeholders import protected_spans
+from mtcore.text.tokens import Token, words
+from mtcore.types import Example, Hypothesis, NBest, Pool, Segment
+
+_LONGEST = 7
+_SPARE_DERIVATIONS = 20
+
+# Starting weights, as multiples of what the base gives its table's four scores together.
+_UNTUNED = {"unlisted": -1.0, "unlisted_words": -0.8, "pool": 0.25}
+_UNTUNED_VOTES = 0.7
+_UNTUNED_FLUENCY = 0.2
+
+
+class MergeParameters(Settings):
+    weights: dict[str, Number]
+    base: str
+    """The signature of the base model, whose own weights these replace."""
+    references: tuple[str, ...] = ()
+    """The text of a second language model, when the setup gives none."""
+
+
+class TableMerging(Strategy):
+    name = "merge"
+
+    def __init__(self, setup: Setup, parameters: Parameters | None = None) -> None:
+        self._base = _base_of(setup)
+        self._engines = setup.engines
+        self._aligner = open_aligner(setup.aligner) if setup.aligner else self._base.aligner
+        if parameters is None:
+            self._learned = _untuned(self._base, setup, ())
+        else:
+            self._learned = MergeParameters.model_validate(parameters)
+        if self._learned.base != self._base.signature:
+            raise ModelError("the weights were tuned with another base model: tune them again")
+        split = self._base.aligner.target.words
+        self._fluency = Fluency.open(setup.language_model, self._learned.references, split)
+
+    @classmethod
+    def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
+        references = tuple(example.reference for example in examples)
+        start = _untuned(_base_of(setup), setup, () if setup.language_model else references)
+        strategy = cls(setup, start.model_dump())
+        models = strategy._fluency.held_out(len(examples))
+        spaces = [
+            strategy._space(pool, fluency)[1]
+            for (pool, _), fluency in zip(track(examples, "Merging tables", progress), models, strict=True)
+        ]
+        weights = strategy._base.tune(spaces, references, start.weights, progress)
+        return start.model_copy(update={"weights": weights}).model_dump(mode="json")
+
+    def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
+        return [self._best(pool, nbest, deadline) for pool in pools]
+
+    def _best(self, pool: Pool, nbest: int, deadline: Deadline) -> NBest:
+        if not pool.lists:  # the base's own weights suit its own table
+            return self._base.translate_segment(self._segment(pool), nbest, deadline)
+        if deadline.expired:
+            return (Hypothesis(next(iter(pool.lists.values()))[0].text),)
+        source, space = self._space(pool, self._fluency)
+        found = self._base.hypotheses(
+            source, space.decode(self._learned.weights, nbest + _SPARE_DERIVATIONS, deadline)
+        )
+        # Language models like to drop a bracket or a number, so results that keep them come first.
+        kept = {_guarded(text) for text in (pool.segment.text, *(own[0].text for own in pool.lists.values()))}
+        return tuple(sorted(found, key=lambda result: _guarded(result.text) not in kept)[:nbest])
+
+    def _segment(self, pool: Pool) -> Segment:
+        """With its placeholders fixed, and the base's source language if stored outputs named none."""
+        segment = require_source(pool, self.name)
+        pair = segment.pair
+        if pair.source == "und" and same_language(pair.target, self._base.pairs[0].target):
+            pair = self._base.pairs[0]
+        return replace(segment, pair=pair, fixed=protected_spans(segment))
+
+    def _space(self, pool: Pool, fluency: Fluency) -> tuple[SourceChart, ChartSpace]:
+        source = self._base.prepare(self._segment(pool))
+        outputs = {
+            engine: self._base.aligner.target.tokens(own[0].text) for engine, own in pool.lists.items()
+        }
+        proposals = (
+            proposal
+            for engine, target in outputs.items()
+            for proposal in self._proposals(engine, pool.lists[engine][0], source, target)
+        )
+        chart = Chart(source.chart.length, source.chart.distortion_limit)
+        merge_into(chart, source.chart.options(source.decoder.features), proposals, self._engines)
+        texts = [[token.text for token in target] for target in outputs.values()]
+        models = {
+            **source.decoder.language_models,
+            "second_lm": fluency.model,
+            "pool": pool_model(texts, [1 / len(texts)] * len(texts), 0),
+        }
+        features = (*source.decoder.features, *UNLISTED, *map(column_of, self._engines))
+        return source, replace(source.decoder, features=features, language_models=models).space(chart)
+
+    def _proposals(
+        self, engine: str, output: Hypothesis, source: SourceChart, target: Sequence[Token]
+    ) -> Iterator[Proposal]:
+        """An output's phrases, but none that touches a fixed span: the base has the say there."""
+        alignments = output.alignments or self._aligner.align(source.segment.text, output.text)
+        links = links_of(alignments, source.tokens, target)
+        fixed = {at for start, required in source.required.items() for at in range(start, required.end)}
+        by_source: dict[int, list[int]] = {}
+        for i, j in links:
+            by_source.setdefault(i, []).append(j)
+        for span, (first, last) in phrase_pairs(links, len(source.tokens), len(target), _LONGEST):
+            if fixed.isdisjoint(range(*span)):
+                inner = [(i - span.start, j - first) for i in range(*span) for j in by_source.get(i, ())]
+                yield Proposal(engine, span, tuple(token.text for token in target[first:last]), inner)
+
+
+def _base_of(setup: Setup) -> ChartEngine:
+    if setup.base is None:
+        raise ConfigError("the merge strategy needs a base: name the phrase engine whose table it extends")
+    if not isinstance(setup.base, ChartEngine):
+        raise ConfigError("the base of the merge strategy must be a phrase engine")
+    return setup.base
+
+
+def _untuned(base: ChartEngine, setup: Setup, references: tuple[str, ...]) -> MergeParameters:
+    unit = sum(abs(base.weights.get(name, 0.0)) for name in MOSES_FEATURES) or 1.0
+    added = _UNTUNED | {column_of(engine): _UNTUNED_VOTES / len(setup.engines) for engine in setup.engines}
+    if references or setup.language_model:
+        added["second_lm"] = _UNTUNED_FLUENCY
+    weights = {**base.weights, **{name: unit * weight for name, weight in added.items()}}
+    return MergeParameters(weights=weights, base=base.signature, references=references)
+
+
+def _guarded(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(guard, words(text))))

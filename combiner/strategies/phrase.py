@@ -1,0 +1,169 @@
+"""Phrase-level combination (Rosti et al., 2007): decode the source again, with the engines' own phrases.
+
+Beside the paper's language model there is one of the pool itself, and a result with a seam is passed over:
+a small tune set's model cannot keep phrases of different translations from joining badly.
+"""
+
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from combiner.strategies.attested import Attested
+from combiner.strategies.fluency import Fluency
+from combiner.strategies.learned import Learned
+from combiner.strategies.links import links_of, require_source
+from combiner.strategies.phrase_options import FEATURES, Aligned, phrase_options
+from combiner.strategies.pool_model import pool_model
+from combiner.strategies.quotes import restyle
+from combiner.strategy import Parameters, Setup, Strategy
+from confusion.skeleton import rank_skeletons
+from confusion.votes import Ballot
+from mtcore.deadline import NEVER, Deadline
+from mtcore.errors import ConfigError
+from mtcore.models.aligned_corpus import Link
+from mtcore.models.sequences import Text
+from mtcore.models.text_align import TextAligner, open_aligner
+from mtcore.models.word_align import WordAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.search.chart import Chart
+from mtcore.search.decoder import ChartSpace, Decoder
+from mtcore.settings import Settings
+from mtcore.text.tokens import Token, tokenize, words
+from mtcore.types import Example, Hypothesis, NBest, Pool
+
+_UNTUNED = {
+    "pool": 0.7,
+    "same_jump": 0.5,
+    "same_span": 0.5,
+    "same_words": 0.3,
+    "shared_words": 0.1,
+    "confidence": 0.3,
+    "words": -1.2,
+    "distortion": -0.1,
+    **dict.fromkeys(
+        ("reordering_previous_monotone", "reordering_previous_swap", "reordering_previous_discontinuous"), 0.1
+    ),
+}
+_SEAM_COST = 20.0
+_BEAM = 12
+_SPARE_DERIVATIONS = 30
+_HYPOTHESES = 32
+"""Only the heaviest offer phrases, since each must be aligned. All of them vote on n-grams."""
+_ALIGNED_OUTPUTS = 4
+"""The outputs of a tune segment that the aligner is trained on. More are near copies, and add only time."""
+
+
+class PhraseOptions(Settings):
+    distortion_limit: Annotated[int, Field(ge=0, le=20)] = 0
+
+
+class PhraseParameters(Learned):
+    aligner: str = ""
+    """The aligner trained on the tune set, in base 64, when the setup gives none."""
+
+
+class PhraseLevel(Strategy):
+    name = "phrase"
+    depth = 5
+    Options = PhraseOptions
+
+    def __init__(self, setup: Setup, parameters: Parameters | None = None) -> None:
+        self._options = PhraseOptions(**setup.options)
+        if parameters is None:
+            self._learned = PhraseParameters.untuned(setup, _UNTUNED)
+        else:
+            self._learned = PhraseParameters.read(parameters, setup)
+        self._fluency = Fluency.open(setup.language_model, self._learned.references)
+        self._aligner = _aligner(setup, self._learned.aligner)
+
+    @classmethod
+    def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
+        for pool, _ in examples:
+            require_source(pool, cls.name)
+        learned = PhraseParameters.before_tuning(setup, examples, _UNTUNED, progress)
+        if setup.aligner is None:
+            trained = _train_aligner(examples, learned, progress)
+            learned = learned.model_copy(update={"aligner": b64encode(trained.to_bytes()).decode()})
+        strategy = cls(setup, learned.model_dump())
+        models = strategy._fluency.held_out(len(examples))
+        spaces = [
+            strategy._space(pool, fluency, NEVER)[0]
+            for (pool, _), fluency in zip(
+                track(examples, "Extracting phrases", progress), models, strict=True
+            )
+        ]
+        return learned.tuned(spaces, examples, strategy._fluency, progress)
+
+    def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
+        return [self._best(pool, nbest, deadline) for pool in pools]
+
+    def _best(self, pool: Pool, nbest: int, deadline: Deadline) -> NBest:
+        require_source(pool, self.name)
+        if deadline.expired:
+            return self._learned.most_trusted(pool)
+        space, ballot, spellings = self._space(pool, self._fluency, deadline)
+        attested = Attested(ballot, spellings)
+        sound = tuple(
+            Hypothesis(text, derivation.score, features=derivation.features)
+            for derivation in space.decode(self._learned.weights, nbest + _SPARE_DERIVATIONS, deadline)
+            if (text := attested.text(derivation.words))
+        )
+        return sound[:nbest] or (Hypothesis(ballot.texts[rank_skeletons(ballot)[0].row]),)
+
+    def _space(
+        self, pool: Pool, fluency: Fluency, deadline: Deadline
+    ) -> tuple[ChartSpace, Ballot, Sequence[str]]:
+        trust = self._learned.trust
+        pool = restyle(pool, self._learned.habits, trust)
+        ballot, source = Ballot.of(pool, trust), tokenize(pool.segment.text)
+        spellings = fluency.spell([piece.lstrip() for piece in ballot.pieces])
+        numbers = {word: piece for piece, word in enumerate(spellings)}
+        weights = ballot.weights
+        aligned: list[Aligned] = []
+        for row in np.argsort(-weights, kind="stable")[:_HYPOTHESES].tolist():
+            if not (aligned and deadline.expired):
+                own = [numbers[spellings[piece]] for piece in ballot.hypotheses[row]]
+                aligned.append(Aligned(own, self._links(pool, source, ballot, row), float(weights[row])))
+        chart = Chart(len(source), self._options.distortion_limit)
+        chart.add_arrays(phrase_options(aligned, len(source), spellings))
+        spelled = [[spellings[piece] for piece in own] for own in ballot.hypotheses]
+        models = {"pool": pool_model(spelled, weights.tolist(), _SEAM_COST), "lm": fluency.model}
+        return Decoder(FEATURES, models, lexical_reordering=True, beam=_BEAM).space(chart), ballot, spellings
+
+    def _links(self, pool: Pool, source: Sequence[Token], ballot: Ballot, row: int) -> list[Link]:
+        """An engine's own alignments if it gave any, and otherwise the aligner's."""
+        text, target, end = ballot.texts[row], [], 0
+        for piece in ballot.hypotheses[row]:
+            word, end = ballot.pieces[piece].lstrip(), end + len(ballot.pieces[piece])
+            target.append(Token(word, end - len(word), end))
+        given = (each.alignments for own in pool.lists.values() for each in own if each.text == text)
+        if alignments := max(given, key=len):
+            return links_of(alignments, source, target)
+        if isinstance(self._aligner, WordAligner):
+            return self._aligner.align([token.text for token in source], [token.text for token in target])
+        return links_of(self._aligner.align(pool.segment.text, text), source, target)
+
+
+def _aligner(setup: Setup, stored: str) -> TextAligner | WordAligner:
+    if setup.aligner is not None:
+        return open_aligner(setup.aligner)
+    if not stored:
+        raise ConfigError(
+            "the phrase strategy needs a word aligner: name a trained model as its aligner, "
+            "or tune it, which trains one"
+        )
+    return WordAligner.from_bytes(b64decode(stored, validate=True))
+
+
+def _train_aligner(examples: Sequence[Example], learned: Learned, progress: Progress) -> WordAligner:
+    """On sources and outputs alone: one that had seen the references would flatter their words in tuning."""
+    sources, outputs = [], []
+    for pool, _ in examples:
+        ranked = sorted(pool.lists, key=lambda engine: -learned.trust[engine])
+        for text in list(dict.fromkeys(pool.lists[engine][0].text for engine in ranked))[:_ALIGNED_OUTPUTS]:
+            sources.append(words(pool.segment.text))
+            outputs.append(words(text))
+    return WordAligner.train(Text.of(sources), Text.of(outputs), progress)[0]
