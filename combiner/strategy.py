@@ -50,7 +50,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
-        """Translate the screened pools of one document; each has at least one engine's list.
+        """Translate the screened pools of one document; each has a list, unless the setup has a base.
 
         Past the deadline it returns the best it has. Safe to call from several threads.
         """

@@ -31,7 +31,7 @@ class Manifest(BaseModel):
 def write_model(folder: Path, kind: str, format_version: int, pair: LanguagePair | None) -> Iterator[Path]:
     """Yield an empty folder that replaces `folder` only if the block finishes."""
     folder = folder.resolve()
-    _refuse_to_lose_files(folder)
+    check_model_folder(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch, earlier = scratch_beside(folder), scratch_beside(folder)
     scratch.mkdir()
@@ -40,7 +40,7 @@ def write_model(folder: Path, kind: str, format_version: int, pair: LanguagePair
         checksums = {name: _checksum(scratch / name) for name in _files(scratch)}
         manifest = Manifest(kind=kind, format_version=format_version, pair=pair, checksums=checksums)
         (scratch / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-        _refuse_to_lose_files(folder)
+        check_model_folder(folder)
         if folder.exists():
             folder.rename(earlier)
         scratch.rename(folder)
@@ -78,7 +78,8 @@ def read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"{folder / MANIFEST} is truncated or damaged") from None
 
 
-def _refuse_to_lose_files(folder: Path) -> None:
+def check_model_folder(folder: Path) -> None:
+    """Refuse a place where writing a model would lose files that are no part of one."""
     if folder.is_file():
         raise InputError(f"{folder} is a file, and a model is a folder")
     own = {MANIFEST, *read_manifest(folder).checksums} if (folder / MANIFEST).exists() else set()

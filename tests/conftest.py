@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
+pytest_plugins = ["tests.stubs"]
 
 settings.register_profile(
     "seeded",

@@ -19,6 +19,7 @@ COMMANDS = {
     "record": "Store live engines' answers for tune and compare.",
     "train": "Train an engine or a parser.",
     "merge-tables": "Merge Moses phrase tables.",
+    "export": "Write a phrase model as Moses and ARPA files.",
     "its": "Print a document's ITS 2.0 annotations.",
     "feedback": "Send corrected translations to a server.",
     "corrections": "Export, prune or replay a log of corrections.",
@@ -32,6 +33,7 @@ TRAINERS = {
     "treelet": "Train a dependency treelet engine.",
     "rules": "Train the rankers of the rule-based engine.",
     "parser": "Train a dependency parser from treebanks.",
+    "remote": "Retrain a phrase engine on a running server.",
 }
 
 ENGINE_FAILURE, MISTAKE = 1, 2
