@@ -7,7 +7,7 @@ const BEND = 22; // pixels in which an arc leaves its node
 
 const hues = new Map();
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = "600 14px system-ui, sans-serif";
+ruler.font = "14px system-ui, sans-serif";
 
 function hue(engine) {
   if (!hues.has(engine)) hues.set(engine, `hue-${hues.size % HUES}`);
@@ -49,7 +49,7 @@ function slot(arcs) {
   const width = 2 * bend + Math.max(12, ...arcs.map((arc) => ruler.measureText(arc.word).width));
   const node = LABEL + 6;
   let top = node - (STRAND * (arcs[0].engines.length - 1)) / 2;
-  const drawn = arcs.map((arc, rank) => {
+  const drawn = arcs.map((arc) => {
     const strands = arc.engines.map((engine, row) => {
       const y = top + STRAND * row;
       const leave = `M0 ${node}C${bend * 0.7} ${node} ${bend * 0.2} ${y} ${bend} ${y}`;
@@ -59,8 +59,7 @@ function slot(arcs) {
     const label = svg("text", { x: width / 2, y: top - 6 }, arc.word || "∅");
     const tip = svg("title", {}, `${percent(arc.weight)}: ${arc.engines.join(", ")}`);
     top += STRAND * arc.engines.length + LABEL;
-    const kind = `${rank ? "" : "heaviest"} ${arc.word ? "" : "empty"}`;
-    return svg("g", { class: kind }, tip, ...strands, label);
+    return svg("g", { class: arc.word ? "" : "empty" }, tip, ...strands, label);
   });
   const ends = [0, width].map((cx) => svg("circle", { cx, cy: node, r: 3.5 }));
   return svg("svg", { width, height: top - LABEL + 4 }, ...drawn, ...ends);
