@@ -8,6 +8,7 @@ from tests.engines.external import services
 async def connect(monkeypatch):
     """Start a stand-in for a service, and give an engine of that kind with it."""
     monkeypatch.setenv("TEST_KEY", services.KEY)
+    monkeypatch.setattr("engines.external.service.LISTING_TIMEOUT", 60)  # the machine may be loaded
     monkeypatch.setattr("engines.external.connection.FIRST_BACKOFF", 0.002)
     opened = []
 

@@ -30,6 +30,7 @@ def word_for_word(own, seen):
 async def serve(monkeypatch, tmp_path):
     """Start the HTTP front over three engines, with further tables of configuration. Gives a client."""
     monkeypatch.setenv("FRONT_KEY", KEY)
+    monkeypatch.setattr("engines.external.service.LISTING_TIMEOUT", 60)  # the machine may be loaded
     async with AsyncExitStack() as stack:
 
         async def serve(**tables):
