@@ -90,7 +90,7 @@ class Rulebook:
             Transferrer(before, dictionary, after, target),
             generator,
             speller,
-            rules_signature(folder),
+            _signature(folders),
         )
 
     def copy_to(self, folder: Path) -> None:
@@ -100,9 +100,9 @@ class Rulebook:
             shutil.copyfile(path, copy)
 
 
-def rules_signature(folder: Path) -> str:
+def _signature(folders: list[Path]) -> str:
     """Changes when any of the rules does."""
-    paths = [path for each in _with_base(folder) for path in _rule_files(each)]
+    paths = [path for each in folders for path in _rule_files(each)]
     return f"{zlib.crc32(b''.join(path.read_bytes() for path in paths)):08x}"
 
 

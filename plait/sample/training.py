@@ -1,0 +1,50 @@
+"""Training the sample's engines, and tuning their combination."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from combiner.strategy import Setup
+from combiner.tune import tune
+from engines.memory.training import train_memory
+from engines.phrase.training import train_phrase_model
+from mtcore.corpus import SentencePair, read_corpus
+from mtcore.engine import LocalEngine
+from mtcore.progress import Progress
+from mtcore.text.languages import LanguagePair
+from mtcore.types import Example, Pool, Segment
+from plait.kinds import DEFAULT_STRATEGY, engine_settings, strategy_class
+from plait.sample import CORPUS, ENGINES, TRAINED, WEIGHTS
+
+LANGUAGES = LanguagePair("en", "es")
+FOLDS = 2
+
+
+def train_sample(folder: Path, progress: Progress) -> None:
+    """The combination learns whom to trust from sentences that the engines had not seen at the time."""
+    progress("Training the sample, once", 0, 0)
+    pairs = read_corpus(CORPUS, None, LANGUAGES).pairs
+    strategy = strategy_class(DEFAULT_STRATEGY)
+    rules = _build("rules")
+    examples = []
+    for fold in range(FOLDS):
+        _train_engines(folder, [pair for at, pair in enumerate(pairs) if at % FOLDS != fold])
+        engines = {"rules": rules} | {name: _build(name, path=folder / name) for name in TRAINED}
+        for pair in pairs[fold::FOLDS]:
+            segment = Segment(pair.source, LANGUAGES)
+            lists = {
+                name: engine.translate_segment(segment, strategy.depth) for name, engine in engines.items()
+            }
+            examples.append(Example(Pool(segment, lists), pair.target))
+    _train_engines(folder, pairs)
+    tune(strategy, Setup(ENGINES), examples).save(folder / WEIGHTS)
+
+
+def _train_engines(folder: Path, pairs: Sequence[SentencePair]) -> None:
+    train_phrase_model(pairs, (), LANGUAGES, folder / "phrase")
+    train_memory(folder / "memory", LANGUAGES, pairs)
+
+
+def _build(kind: str, **keys: Path) -> LocalEngine:
+    engine = engine_settings(kind).model_validate({"kind": kind, **keys}).build({})
+    assert isinstance(engine, LocalEngine)
+    return engine
