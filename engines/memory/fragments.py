@@ -21,6 +21,7 @@ from engines.memory.finders import Finder, are_chunks, find_fragments, marker_wo
 from engines.memory.igtree import IGTree
 from mtcore.models.aligned_corpus import AlignedCorpus
 from mtcore.models.arrays import Longs, Reals, map_array, pair_keys, reading, require, save_arrays
+from mtcore.models.class_model import ClassModel
 from mtcore.models.kneser_ney import estimate_text
 from mtcore.models.ngram import NgramModel
 from mtcore.models.phrase_extract import bounds_in, tabulate
@@ -46,6 +47,7 @@ class FragmentMemory:
     markers: Longs
     """Empty unless fragments are marker-based chunks."""
     language_model: NgramModel
+    word_classes: ClassModel
 
     DISTORTION_LIMIT: ClassVar[int] = 5
     WEIGHTS: ClassVar[Weights] = {
@@ -54,7 +56,8 @@ class FragmentMemory:
         "inverse_phrase": 2.0,
         "inverse_lexical": 0.8,
         "direct_lexical": 0.6,
-        "lm": 2.5,
+        "lm": 2.0,
+        "class_lm": 0.8,
         "words": 3.0,
         "distortion": -1.4,
     }
@@ -67,10 +70,18 @@ class FragmentMemory:
             fragments, source.sentences, source.vocabulary, *bounds_in(source, found, "source")
         )
         markers = marker_words(source) if finder is Finder.MARKERS else np.zeros(0, np.int64)
-        return cls(table, IGTree.train(instances, classes, pinned=1), markers, estimate_text(corpus.target))
+        return cls(
+            table,
+            IGTree.train(instances, classes, pinned=1),
+            markers,
+            estimate_text(corpus.target),
+            ClassModel.estimate(corpus.target),
+        )
 
     def decoder(self, words: Sequence[str]) -> Decoder:
-        return Decoder((*_FEATURES, COPIED), {"lm": self.language_model}, beam=BEAM)
+        return Decoder(
+            (*_FEATURES, COPIED), {"lm": self.language_model, "class_lm": self.word_classes}, beam=BEAM
+        )
 
     def options(self, words: Sequence[str]) -> Options:
         found = self.table.look_up(words, CLASSES_WEIGHED)
@@ -105,6 +116,7 @@ class FragmentMemory:
         self.tree.save(folder / "tree")
         save_arrays(folder, markers=self.markers)
         self.language_model.save(folder / "target.lm")
+        self.word_classes.save(folder / "word_classes")
 
     @classmethod
     def load(cls, folder: Path) -> "FragmentMemory":
@@ -113,6 +125,7 @@ class FragmentMemory:
             IGTree.load(folder / "tree"),
             map_array(folder, "markers", np.int64),
             NgramModel.load(folder / "target.lm"),
+            ClassModel.load(folder / "word_classes"),
         )
 
 

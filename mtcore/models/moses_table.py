@@ -56,10 +56,14 @@ def write_moses(table: PhraseTable, path: Path, reordering_path: Path | None = N
     for row in rows:
         of_source[row.source] += round(row.occurrences)
         of_target[row.target] += round(row.occurrences)
-    counts = (f"{of_target[row.target]} {of_source[row.source]} {round(row.occurrences)}" for row in rows)
-    write_lines(path, (f"{format_row(row)} ||| {count}" for row, count in zip(rows, counts, strict=True)))
+    lines = (
+        f"{sort_key(row)}{format_scores(row.scores)} ||| {format_links(row.links)} ||| "
+        f"{of_target[row.target]} {of_source[row.source]} {round(row.occurrences)}"
+        for row in rows
+    )
+    write_lines(path, lines)
     if reordering_path is not None:
-        write_lines(reordering_path, (sort_key(row) + _probabilities(row.reordering) for row in rows))
+        write_lines(reordering_path, (sort_key(row) + format_scores(row.reordering) for row in rows))
 
 
 def read_rows(path: Path, encoding: str = "utf-8") -> Iterator[PhraseRow]:
@@ -83,9 +87,12 @@ def sort_key(row: PhraseRow) -> str:
     return f"{_escaped(row.source)} ||| {_escaped(row.target)} ||| "
 
 
-def format_row(row: PhraseRow) -> str:
-    links = " ".join(f"{source}-{target}" for source, target in row.links)
-    return f"{sort_key(row)}{_probabilities(row.scores)} ||| {links}"
+def format_scores(logs: Iterable[float]) -> str:
+    return " ".join(f"{math.exp(log):.6g}" for log in logs)
+
+
+def format_links(links: Iterable[Link]) -> str:
+    return " ".join(f"{source}-{target}" for source, target in links)
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -144,7 +151,3 @@ def _links(field: str, sources: int, targets: int) -> tuple[Link, ...]:
 
 def _escaped(words: Sequence[str]) -> str:
     return " ".join(word.translate(_ESCAPING) for word in words)
-
-
-def _probabilities(logs: Sequence[float]) -> str:
-    return " ".join(f"{math.exp(log):.6g}" for log in logs)

@@ -102,7 +102,7 @@ class Preparer:
             word.text if word.fixed else self._with_apostrophe(text)
             for word, text in zip(words, cased, strict=True)
         ]
-        between = gaps(texts, self._habits.spacing)
+        between = gaps(texts, self._habits.spacing, is_unspaced(self.language))
         for at, (left, right) in enumerate(pairwise(words), 1):
             if (gap := _copied_gap(left, right, source)) is not None:
                 between[at] = gap

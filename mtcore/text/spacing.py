@@ -41,11 +41,11 @@ def learn_spacing(sentences: Iterable[tuple[Sequence[str], Sequence[str]]]) -> S
     return spacing
 
 
-def gaps(words: Sequence[str], spacing: Spacing) -> list[str]:
-    """The gap before each word."""
+def gaps(words: Sequence[str], spacing: Spacing, unspaced: bool) -> list[str]:
+    """The gap before each word, in a language that is written with spaces or is `unspaced`."""
     ends, starts = _kinds(words)
     between = (
-        spacing.get(f"{left} {right}", _by_rule(left, right))
+        spacing.get(f"{left} {right}", _by_rule(left, right, unspaced))
         for left, right in zip(ends, starts[1:], strict=False)
     )
     return ["", *between][: len(words)]
@@ -95,7 +95,7 @@ def _edge_kinds(word: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _by_rule(left: str, right: str) -> str:
+def _by_rule(left: str, right: str, unspaced: bool) -> str:
     joined = (
         left == LEANS_RIGHT
         or right == LEANS_LEFT
@@ -106,8 +106,7 @@ def _by_rule(left: str, right: str) -> str:
         or _category(left) == "Ps"
         or _category(right) == "Pe"
         or (left == right and len(left) == 1)
-        or _is_wide(left)
-        or _is_wide(right)
+        or (any if unspaced else all)(map(_is_wide, (left, right)))
     )
     return "" if joined else " "
 

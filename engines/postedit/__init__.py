@@ -1,0 +1,1 @@
+"""Statistical post-editing (Simard et al. 2007, Dugast et al. 2007)."""

@@ -1,0 +1,108 @@
+"""The post-editor: phrase-based translation from a first-pass draft into the same language.
+
+Simard et al. and Dugast et al. read the draft alone. Here the source has a say as well: its phrases'
+translations are offered for the draft's words that they are aligned to. Reordering is local: the structure
+of a sentence stays the draft's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from engines.postedit.guards import PAIRED_MARKS, guarded_spans
+from engines.postedit.model import PosteditModel
+from engines.postedit.proposals import EDITS, feature_names, propose, table_names
+from mtcore.deadline import NEVER, Deadline
+from mtcore.models.ngram import LanguageModel
+from mtcore.models.text_align import TextAligner
+from mtcore.progress import Progress, silent, track
+from mtcore.search.chart_engine import COPIED, ChartEngine, SourceChart
+from mtcore.search.decoder import Decoder
+from mtcore.search.options import Options
+from mtcore.text.languages import LanguagePair
+from mtcore.types import NBest, Segment
+
+BEAM = 20
+DISTORTION_LIMIT = 4
+_TABLE_WEIGHTS = {
+    "inverse_phrase": 1.6,
+    "inverse_lexical": 0.4,
+    "direct_phrase": 1.2,
+    "direct_lexical": 0.4,
+    "frequency": 1.0,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Draft(Segment):
+    source_words: tuple[str, ...] = ()
+
+
+class Editor(ChartEngine):
+    def __init__(self, model: PosteditModel, caution: float = 0.0) -> None:
+        """An edit of one word must gain as much as `caution` nats of the language model would."""
+        self.model = model
+        models = _language_models(model) | {"class_lm": model.classes}
+        decoder = Decoder([*feature_names(model), COPIED], models, beam=BEAM)
+        weights = _default_weights(model) | model.weights
+        weights[EDITS] -= caution * sum(abs(weights[name]) for name in decoder.language_models)
+        target = model.aligner.target
+        super().__init__(TextAligner(target, target, model.aligner.words), decoder, weights, DISTORTION_LIMIT)
+
+    def options(self, words: Sequence[str], segment: Segment) -> Sequence[Options]:
+        source = segment.source_words if isinstance(segment, _Draft) else ()
+        return [propose(self.model, tuple(words), source, self.aligner.words.align(source, words))]
+
+    def prepare(self, segment: Segment) -> SourceChart:
+        """Two numbers, names or brackets that changed places would change the meaning."""
+        source = super().prepare(segment)
+        if len(segment.fixed) + sum(token.text in PAIRED_MARKS for token in source.tokens) > 1:
+            source.chart.distortion_limit = 0
+        return source
+
+    def edit(self, segment: Segment, draft: str, nbest: int = 1, deadline: Deadline = NEVER) -> NBest:
+        """Corrections of a draft of `segment`. One that edits no word is the draft, to the byte."""
+        edited = {}
+        for one in self.translate_segment(self._draft(segment, draft), nbest, deadline):
+            text = one.text if one.features[EDITS] or one.features["distortion"] else draft
+            if text not in edited:
+                edited[text] = replace(
+                    one, text=text, alignments=self.model.aligner.align(segment.text, text)
+                )
+        return tuple(edited.values())
+
+    def fit(
+        self,
+        segments: Sequence[Segment],
+        drafts: Sequence[str],
+        references: Sequence[str],
+        progress: Progress = silent,
+    ) -> dict[str, float]:
+        spaces = [
+            self.decoder.space(self.prepare(self._draft(segment, draft)).chart)
+            for segment, draft in zip(
+                track(segments, "Preparing the tune set", progress), drafts, strict=True
+            )
+        ]
+        return self.tune(spaces, references, self.weights, progress)
+
+    def _draft(self, segment: Segment, text: str) -> _Draft:
+        aligner = self.model.aligner
+        sources, drafts = aligner.source.tokens(segment.text), aligner.target.tokens(text)
+        source_words = tuple(token.text for token in sources)
+        links = aligner.words.align(source_words, [token.text for token in drafts])
+        fixed = guarded_spans(segment, text, sources, drafts, links, aligner.target, self.model.names)
+        pair = LanguagePair(aligner.target.language, aligner.target.language)
+        return _Draft(text, pair, fixed=fixed, source_words=source_words)
+
+
+def _default_weights(model: PosteditModel) -> dict[str, float]:
+    tables, names = table_names(model), _language_models(model)
+    weights = {
+        f"{table}_{name}": weight / len(tables) for table in tables for name, weight in _TABLE_WEIGHTS.items()
+    }
+    weights |= {name: 1.6 / len(names) for name in names}
+    return weights | {"class_lm": 1.2, "words": 6.0, "distortion": -2.5, "lm_unknown": 2.0, EDITS: -2.5}
+
+
+def _language_models(model: PosteditModel) -> dict[str, LanguageModel]:
+    return {f"lm{at + 1}" if at else "lm": one for at, one in enumerate(model.language_models)}
