@@ -1,0 +1,87 @@
+"""What `consensus` knows about a word from its spelling alone."""
+
+from enum import IntFlag
+from functools import lru_cache
+from math import log
+from typing import NamedTuple
+
+import regex
+
+from combiner.strategies.consensus.quotes import fold_quotes
+from mtcore.text.tokens import words
+
+EDGE = ""
+"""The word before and after every text."""
+
+_STEM_LETTERS = 5
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+_MARKS = frozenset("\"'()（）[]【】《》")
+# Chinese and Japanese clauses agree in nothing, so their commas part them as well as a full stop does.
+_STOPS = frozenset(".!?。！？，；।؟")
+_NEGATIONS = {
+    "cs": "ne není nejsou nikdy nic nikdo žádný žádná žádné ani bez",
+    "de": "nicht kein keine keinen keinem keiner keines nie niemals nichts niemand ohne weder",
+    "en": "not no never none nothing nobody neither nor without cannot",
+    "es": "no nunca jamás nada nadie ningún ninguna ninguno ni tampoco sin",
+    "fr": "ne pas non jamais rien aucun aucune ni sans",
+    "it": "non mai niente nulla nessun nessuno nessuna né senza",
+    "nl": "niet geen nooit niets niemand noch zonder",
+    "pl": "nie nigdy nic nikt żaden żadna żadne ani bez",
+    "pt": "não nunca jamais nada ninguém nenhum nenhuma nem sem",
+    "ru": "не нет ни никогда ничего никто без",
+    "uk": "не ні немає ніколи нічого ніхто без",
+    "zh": "不 没 沒 未 无 無 非 别 別 勿",
+}
+
+
+class Role(IntFlag):
+    """What a word is to the guards on editing, as in native/consensus/survey.h."""
+
+    WORD = 1
+    CONTENT = 2
+    GUARDED = 4
+    MARK = 8
+    STOP = 16
+    ABBREVIABLE = 32
+
+
+class Word(NamedTuple):
+    stem: str
+    role: int
+    shape: tuple[float, ...]
+    """`SHAPES` features for the model."""
+
+
+SHAPES = 7
+
+
+def folded_words(text: str) -> list[str]:
+    """Tokens, with every style of quote made one, so that style splits no vote."""
+    return words(fold_quotes(text))
+
+
+@lru_cache(maxsize=1 << 16)
+def describe(word: str, language: str) -> Word:
+    lower = word.lower()
+    is_word = any(map(str.isalnum, word))
+    is_number = any(map(str.isdigit, word))
+    negates = lower in _NEGATIONS.get(language, "").split() or lower.endswith("n't")
+    role = (
+        Role.WORD * is_word
+        + Role.CONTENT * (is_word and (len(word) > 3 or is_number or negates or bool(_IDEOGRAPH.match(word))))
+        + Role.GUARDED * (is_number or negates)
+        + Role.MARK * (word in _MARKS)
+        + Role.STOP * (word in _STOPS)
+        + Role.ABBREVIABLE
+        * (is_number or (word.istitle() and len(word) <= 3) or (len(word) == 1 and word.islower()))
+    )
+    shape = (
+        word == EDGE,
+        not is_word,
+        word[:1].isupper(),
+        is_number,
+        word == '"',
+        word == ",",
+        log(1 + len(word)),
+    )
+    return Word(lower[:_STEM_LETTERS], role, shape)

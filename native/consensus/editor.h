@@ -1,0 +1,27 @@
+// Greedy search from a whole candidate, by safe edits that leave no seam.
+#pragma once
+
+#include "consensus/survey.h"
+#include "deadline.h"
+
+namespace plait::consensus {
+
+// A text scores the sum over its n-gram occurrences.
+struct Objective {
+  std::span<const float> rows;
+  float unseen;  // a 4-gram occurrence that no candidate has; a shorter one is a seam, and is refused
+};
+
+// Words [begin, end) of a candidate. A word is taken with the space before it.
+struct Piece {
+  int candidate, begin, end;
+};
+
+struct Edited {
+  std::vector<Piece> pieces;  // without the edges
+  double score;
+};
+
+Edited edit(const Pool& pool, const Objective& objective, int start, const Deadline& deadline);
+
+}  // namespace plait::consensus

@@ -1,0 +1,188 @@
+#include "consensus/survey.h"
+
+#include <bit>
+#include <cstdlib>
+
+namespace plait::consensus {
+namespace {
+
+constexpr size_t kMostHunks = 3;         // in one edit, short of a whole sentence
+constexpr int kReach = 80;               // words to each side that an edit may depend on
+constexpr double kMajority = 0.5;        // of the trust
+constexpr double kLeastSupport = 0.7;    // for the new words, against that for the old
+constexpr double kSentenceSlack = 0.25;  // a sentence whose length differs more is not the same sentence
+
+Words having(const Pool& pool, std::span<const int> words, Role role) {
+  Words found;
+  for (int word : words)
+    if (pool.roles[word] & role) found.push_back(word);
+  return found;
+}
+
+}  // namespace
+
+Survey::Survey(const Pool& pool, const Words& text)
+    : pool_(pool), text_(text), agreeing_(text.size()), unbroken_(text.size(), ~Holders{0}) {
+  Differ differ(text, pool.ngrams.word_count());
+  for (size_t candidate = 0; candidate < pool.trust.size(); ++candidate)
+    align(static_cast<int>(candidate), differ);
+  find_sentences();
+}
+
+void Survey::align(int candidate, Differ& differ) {
+  const Holders bit = Holders{1} << candidate;
+  Words& partners = partners_.emplace_back(text_.size(), kNone);
+  int at = 0, their_at = 0;
+  auto match_until = [&](int end) {
+    for (; at < end; ++at) partners[at] = their_at++, agreeing_[at] |= bit;
+  };
+  for (const Hunk& hunk : hunks_.emplace_back(differ.hunks(pool_.ngrams.candidates()[candidate]))) {
+    match_until(hunk.begin);
+    if (!count(ours({candidate, hunk}), kWord)) unbroken_[hunk.begin] &= ~bit;
+    at = hunk.end, their_at = hunk.their_end;
+  }
+  match_until(static_cast<int>(text_.size()));
+}
+
+void Survey::find_sentences() {
+  sentences_.assign(text_.size(), 0);
+  for (size_t at = 2; at < text_.size(); ++at) {
+    bool stop = pool_.roles[text_[at - 1]] & kStop && !(pool_.roles[text_[at - 2]] & kAbbreviable);
+    sentences_[at] = sentences_[at - 1] + (stop && trust(agreeing_[at - 1]) > kMajority);
+  }
+}
+
+std::vector<Edit> Survey::safe_edits(int donor) const {
+  std::vector<int> surplus(pool_.ngrams.word_count());  // by stem: how many more the donor has
+  for (int word : having(pool_, pool_.ngrams.candidates()[donor], kContent)) ++surplus[pool_.stems[word]];
+  for (int word : having(pool_, text_, kContent)) --surplus[pool_.stems[word]];
+
+  const std::vector<Hunk>& hunks = hunks_[donor];
+  auto joined = [&](size_t first, size_t last) {
+    return Edit{donor,
+                {hunks[first].begin, hunks[last].end, hunks[first].their_begin, hunks[last].their_end}};
+  };
+  std::vector<Edit> edits;
+  auto offer = [&](const Edit& edit) {
+    if (!moves_half(edit, surplus) && keeps_marks(pool_, text_, edit)) edits.push_back(edit);
+  };
+  for (size_t first = 0; first < hunks.size(); ++first) {
+    for (size_t last = first; last < std::min(first + kMostHunks, hunks.size()); ++last)
+      if (witnessed(joined(first, last))) offer(joined(first, last));
+    int own = sentence(hunks[first].begin);
+    if (first > 0 && sentence(hunks[first - 1].end) == own) continue;
+    size_t last = first;
+    while (last + 1 < hunks.size() && sentence(hunks[last + 1].begin) == own) ++last;
+    if (swappable(joined(first, last))) offer(joined(first, last));
+  }
+  return edits;
+}
+
+// Given all of the donor's differences in one sentence: whether they make its version of that sentence.
+bool Survey::swappable(const Edit& edit) const {
+  int own = sentence(edit.hunk.begin);
+  auto length = std::ranges::equal_range(sentences_, own).size();
+  int growth = count(theirs(edit), kWord) - count(ours(edit), kWord);
+  return sentence(edit.hunk.end) == own && std::abs(growth) <= kSentenceSlack * length;
+}
+
+// Whether enough candidates have the donor's words in just this place, and in a sentence like ours.
+bool Survey::witnessed(const Edit& edit) const {
+  Holders witnesses = holding(theirs(edit), edit.hunk);
+  // Each witness finds this edit; the first is enough.
+  if (std::popcount(witnesses) < 2 || std::countr_zero(witnesses) != edit.donor) return false;
+  double support = trust(witnesses);
+  if (support < kLeastSupport * trust(holding(ours(edit), edit.hunk))) return false;
+  return (support > kMajority || is_synonym(edit)) && shares_sentence(witnesses, edit.hunk);
+}
+
+// Whether the edit only chooses other content words or other punctuation. Any more takes a majority:
+// dropping words, and changing grammar words, inflections, numbers, negations or names.
+bool Survey::is_synonym(const Edit& edit) const {
+  if (!count(ours(edit), kWord) && !count(theirs(edit), kWord)) return true;
+  auto inflects = [&](int old) {
+    return std::ranges::any_of(
+        theirs(edit), [&](int word) { return word != old && pool_.stems[word] == pool_.stems[old]; });
+  };
+  return count(ours(edit), kContent) && count(theirs(edit), kContent) &&
+         std::ranges::none_of(ours(edit), inflects) &&
+         having(pool_, ours(edit), kGuarded) == having(pool_, theirs(edit), kGuarded);
+}
+
+// Whether each other pair of neighbours in the sentence stands with the new words in some witness. A word
+// that does not may depend on the old ones, as a German participle does on its auxiliary; and where every
+// witness adds a word, the new ones may need it.
+bool Survey::shares_sentence(Holders witnesses, const Hunk& hunk) const {
+  auto with = [&](int at) { return pool_.roles[text_[at]] & kWord ? agreeing_[at] : witnesses; };
+  auto shared = [&](int at) { return witnesses & with(at - 1) & unbroken_[at] & with(at); };
+  for (int at = hunk.begin - 1; at > 0 && hunk.begin - at <= kReach && sentence(at) == sentence(hunk.begin);
+       --at)
+    if (!shared(at)) return false;
+  int end = std::min(static_cast<int>(text_.size()), hunk.end + kReach);
+  for (int at = hunk.end + 1; at < end && sentence(at) == sentence(hunk.end); ++at)
+    if (!shared(at)) return false;
+  return true;
+}
+
+// Whether the edit takes a word from where the donor has moved it, or puts it there, but not both.
+bool Survey::moves_half(const Edit& edit, std::vector<int>& surplus) const {
+  Words removed = having(pool_, ours(edit), kContent), added = having(pool_, theirs(edit), kContent);
+  std::vector<std::pair<int, int>> before;
+  for (const Words* words : {&removed, &added})
+    for (int word : *words) before.emplace_back(pool_.stems[word], surplus[pool_.stems[word]]);
+  for (int word : removed) ++surplus[pool_.stems[word]];
+  for (int word : added) --surplus[pool_.stems[word]];
+  bool half = std::ranges::any_of(before, [&](auto earlier) {
+    int outside = surplus[earlier.first], inside = earlier.second - outside;
+    return inside * outside < 0;
+  });
+  for (auto [stem, value] : before) surplus[stem] = value;
+  return half;
+}
+
+bool Survey::keeps_marks(const Pool& pool, const Words& text, const Edit& edit) {
+  std::span<const int> own(text), donor(pool.ngrams.candidates()[edit.donor]);
+  auto [begin, end, their_begin, their_end] = edit.hunk;
+  auto marks = [&](std::span<const int> words) { return having(pool, words, kMark); };
+  Words removed = marks(own.subspan(begin, end - begin));
+  Words added = marks(donor.subspan(their_begin, their_end - their_begin));
+  if (removed == added) return true;
+  return (removed.size() + added.size()) % 2 == 0 &&
+         marks(own.first(begin)) == marks(donor.first(their_begin)) &&
+         marks(own.subspan(end)) == marks(donor.subspan(their_end));
+}
+
+// The candidates that have just these words between the two that surround our side of the hunk.
+Holders Survey::holding(std::span<const int> words, const Hunk& hunk) const {
+  Holders found = 0;
+  for (Holders rest = agreeing_[hunk.begin - 1] & agreeing_[hunk.end]; rest; rest &= rest - 1) {
+    int candidate = std::countr_zero(rest);
+    auto first = pool_.ngrams.candidates()[candidate].begin();
+    const Words& partners = partners_[candidate];
+    if (std::equal(words.begin(), words.end(), first + partners[hunk.begin - 1] + 1,
+                   first + partners[hunk.end]))
+      found |= Holders{1} << candidate;
+  }
+  return found;
+}
+
+double Survey::trust(Holders holders) const {
+  double sum = 0;
+  for (; holders; holders &= holders - 1) sum += pool_.trust[std::countr_zero(holders)];
+  return sum;
+}
+
+std::span<const int> Survey::ours(const Edit& edit) const {
+  return std::span(text_).subspan(edit.hunk.begin, edit.hunk.end - edit.hunk.begin);
+}
+
+std::span<const int> Survey::theirs(const Edit& edit) const {
+  std::span<const int> donor(pool_.ngrams.candidates()[edit.donor]);
+  return donor.subspan(edit.hunk.their_begin, edit.hunk.their_end - edit.hunk.their_begin);
+}
+
+int Survey::count(std::span<const int> words, Role role) const {
+  return static_cast<int>(std::ranges::count_if(words, [&](int word) { return pool_.roles[word] & role; }));
+}
+
+}  // namespace plait::consensus

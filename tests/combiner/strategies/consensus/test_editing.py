@@ -1,0 +1,172 @@
+"""The search and its guards, with the untuned vote."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from combiner.strategies.consensus.model import Belief, PlainVote
+from combiner.strategies.consensus.search import Found, search, spell
+from combiner.strategies.consensus.strategy import Consensus
+from combiner.strategies.consensus.table import Table
+from combiner.strategies.consensus.words import folded_words
+from combiner.strategy import Setup
+from mtcore.deadline import Deadline
+from mtcore.text.languages import LanguagePair
+from tests.support import pool
+
+DE_EN, EN_DE = LanguagePair("de", "en"), LanguagePair("en", "de")
+
+
+def combine(texts, **options):
+    voters = pool(texts, pair=DE_EN)
+    return [found.text for found in Consensus(Setup(tuple(voters.lists))).combine([voters], **options)[0]]
+
+
+def reachable(texts, wanted, pair=DE_EN):
+    """Whether the search arrives at `wanted` when the model is sure of it."""
+    table = Table(pool(texts, pair=pair))
+    trust = np.full(len(texts), 1 / len(texts), np.float32)
+    belief = Belief(table.matches(wanted).astype(np.float32), np.full(4, 0.5, np.float32), trust)
+    return spell(table, search(table, belief, 0.5)[0]) == wanted
+
+
+def ngrams(text, longest):
+    words = ["", *folded_words(text), ""]
+    return Counter(
+        tuple(words[at : at + n]) for n in range(1, longest + 1) for at in range(len(words) - n + 1)
+    )
+
+
+def test_the_result_mends_what_each_engine_got_wrong():
+    right = "The old ferry leaves the harbour when the tide turns at noon."
+    slips = [("ferry", "barge"), ("harbour", "station"), ("turns", "flips"), ("leaves", "quits")]
+    assert combine([right.replace(*slip) for slip in slips]) == [right]
+
+
+def test_each_sentence_of_a_paragraph_may_come_from_another_engine():
+    first, second = "The shop opens at nine today.", "Bring your own bags with you."
+    texts = [f"{first} Carry some sacks along please.", f"Doors get unlocked very early today. {second}"]
+    assert reachable(texts, f"{first} {second}")
+
+
+def test_half_of_a_verb_bracket_is_never_taken():
+    plain = "Der Besuch erfolgt dreißig Jahre nach dem Vertrag der beiden Länder."
+    split = "Der Besuch findet dreißig Jahre nach dem Vertrag der beiden Länder statt."
+    texts = [plain, plain, split, split, split]
+    assert not reachable(texts, plain.replace("erfolgt", "findet"), EN_DE)
+    assert not reachable(texts, split.replace("findet", "erfolgt"), EN_DE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "allowed"),
+    [
+        ("heavy", "bulky", True),
+        ("twelve crates", "12 crates", False),
+        ("will soon carry", "will never carry", False),
+        ("heavy ", "", False),
+        ("carry", "carrying", False),
+    ],
+)
+def test_a_minority_may_offer_a_synonym_and_nothing_more(old, new, allowed):
+    base = "Today our driver will soon carry the heavy load of twelve crates across the river bridge."
+    changed = base.replace(old, new)
+    witnesses = [changed.replace("Today our", "Tonight their"), changed.replace("river bridge", "wide delta")]
+    table = Table(pool([base, base, *witnesses, "Something else."], pair=DE_EN))
+    values = np.where(table.matches(changed), 1, -1).astype(np.float32)
+    score, pieces = table.ngrams.edit(
+        table.roles, table.stems, np.full(5, 0.2, np.float32), values, -1, 0, 60
+    )
+    assert (spell(table, Found(score, 0, pieces)) == changed) is allowed
+
+
+def test_one_engines_stray_word_is_never_added():
+    base = "He sang the anthem in front of 10,000 people."
+    stray = "She performed the hymn in front of 10,000 people ago."
+    assert not reachable([base, base, stray], base.replace("people", "people ago"))
+
+
+def test_a_candidate_without_the_negation_of_the_others_loses():
+    texts = [
+        "The valve is open at night.",
+        "At night the valve is not open.",
+        "The valve is not opened by night.",
+        "This valve is not open overnight.",
+    ]
+    assert "not" in combine(texts)[0]
+
+
+def test_odd_spacing_is_outvoted():
+    texts = ["Call ( today ) , please now.", "Call (today), please soon.", "Phone (today), please now."]
+    assert "(today), please" in combine(texts)[0]
+
+
+def test_text_between_scripts_keeps_its_spacing():
+    assert combine(["The sign reads 出口 in red."] * 3) == ["The sign reads 出口 in red."]
+
+
+def test_the_list_is_distinct_and_holds_the_other_candidates():
+    texts = ["Good morning.", "Good morning.", "Hello there.", "Morning!"]
+    assert sorted(combine(texts, nbest=10)) == sorted(set(texts))
+
+
+def test_past_the_deadline_a_whole_candidate_comes_back():
+    assert combine(["One two.", "One three."], deadline=Deadline.after(0)) == ["One two."]
+
+
+@st.composite
+def variants(draw):
+    """Copies of one text, long enough to cross a machine word, each with a few changes."""
+    word = st.sampled_from(
+        ["lamp", "river", "stone", "green", "walks", "the", "a", "7", "not", ".", ",", '"', "("]
+    )
+    base = draw(st.lists(word, min_size=1, max_size=12)) * draw(st.sampled_from([1, 2, 9]))
+    texts = []
+    for _ in range(draw(st.integers(1, 7))):
+        own = list(base)
+        for at, size, put in draw(
+            st.lists(
+                st.tuples(st.integers(0, 110), st.integers(0, 2), st.lists(word, max_size=2)), max_size=4
+            )
+        ):
+            own[at % len(base) : at % len(base) + size] = put
+        texts.append(" ".join(own) or "lamp")
+    return texts
+
+
+@given(variants())
+def test_no_result_has_a_seam_or_marks_of_its_own(texts):
+    attested = Counter()
+    for text in texts:
+        attested |= ngrams(text, 3)
+
+    def marks(text):
+        return [mark for mark in text if mark in '"(']
+
+    table = Table(pool(texts))
+    for found in search(table, PlainVote().predict([table])[0], 0.5):
+        assert not ngrams(spell(table, found), 3) - attested
+        assert marks(spell(table, found)) in [marks(text) for text in texts]
+
+
+@given(variants(), st.integers(0, 99))
+def test_the_running_score_equals_a_fresh_count(texts, seed):
+    table = Table(pool(texts))
+    values = np.random.default_rng(seed).normal(size=len(table.keys)).astype(np.float32)
+    trust = np.full(len(texts), 1 / len(texts), np.float32)
+    score, pieces = table.ngrams.edit(table.roles, table.stems, trust, values, -0.25, 0, 60)
+    text = " ".join(word for at, begin, end in pieces for word in folded_words(texts[at])[begin:end])
+    held = table.matches(text)
+    unseen = ngrams(text, 4).total() - held.sum()
+    assert score == pytest.approx(values[held].sum() - 0.25 * unseen, abs=1e-3)
+    assert score >= values @ table.holds[:, 0] - 1e-3
+
+
+@given(variants())
+def test_the_table_says_who_holds_each_occurrence(texts):
+    table = Table(pool(texts))
+    for at, text in enumerate(texts):
+        held = Counter(tuple(table.spell(row).split(" ")) for row in np.flatnonzero(table.holds[:, at]))
+        assert held == ngrams(text, 4)
