@@ -16,7 +16,7 @@ from plait.kinds import DEFAULT_STRATEGY, engine_settings, strategy_class
 from plait.sample import CORPUS, ENGINES, TRAINED, WEIGHTS
 
 LANGUAGES = LanguagePair("en", "es")
-FOLDS = 2
+HELD_OUT_EVERY = 4
 
 
 def train_sample(folder: Path, progress: Progress) -> None:
@@ -24,17 +24,13 @@ def train_sample(folder: Path, progress: Progress) -> None:
     progress("Training the sample, once", 0, 0)
     pairs = read_corpus(CORPUS, None, LANGUAGES).pairs
     strategy = strategy_class(DEFAULT_STRATEGY)
-    rules = _build("rules")
+    _train_engines(folder, [pair for at, pair in enumerate(pairs) if at % HELD_OUT_EVERY])
+    engines = {"rules": _build("rules")} | {name: _build(name, path=folder / name) for name in TRAINED}
     examples = []
-    for fold in range(FOLDS):
-        _train_engines(folder, [pair for at, pair in enumerate(pairs) if at % FOLDS != fold])
-        engines = {"rules": rules} | {name: _build(name, path=folder / name) for name in TRAINED}
-        for pair in pairs[fold::FOLDS]:
-            segment = Segment(pair.source, LANGUAGES)
-            lists = {
-                name: engine.translate_segment(segment, strategy.depth) for name, engine in engines.items()
-            }
-            examples.append(Example(Pool(segment, lists), pair.target))
+    for pair in pairs[::HELD_OUT_EVERY]:
+        segment = Segment(pair.source, LANGUAGES)
+        lists = {name: engine.translate_segment(segment, strategy.depth) for name, engine in engines.items()}
+        examples.append(Example(Pool(segment, lists), pair.target))
     _train_engines(folder, pairs)
     tune(strategy, Setup(ENGINES), examples).save(folder / WEIGHTS)
 
