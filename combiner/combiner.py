@@ -80,7 +80,7 @@ class Combiner:
         return Hypothesis(
             text,
             result.score,
-            calibration.confidence(text, similarity) if calibration and similarity else None,
+            calibration.confidence(similarity) if calibration and similarity else None,
             result.features,
             result.alignments or carry_alignments(text, [h for own in pool.lists.values() for h in own]),
             result.engines or contributors(text, pool, similarity),

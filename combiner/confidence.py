@@ -17,10 +17,9 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from combiner.provenance import similarities
 from mtcore.types import Example, Pool
 
-_FEATURES = 10
+_FEATURES = 8
 _RIDGE = 0.02
 _NEWTON_STEPS = 12
-_USUAL_LENGTH = 100
 
 
 class Outcome(NamedTuple):
@@ -47,7 +46,7 @@ class Calibration(BaseModel):
             for engine, hypotheses in pool.lists.items():
                 scores.setdefault(engine, []).append(chrf(hypotheses[0].text, reference))
         quality = {engine: fmean(own) for engine, own in scores.items()}
-        rows = np.array([_features(text, similarities(text, pool), quality) for text, pool, _ in outcomes])
+        rows = np.array([_features(similarities(text, pool), quality) for text, pool, _ in outcomes])
         targets = np.array([chrf(text, reference) for text, _, reference in outcomes])
         coefficients = np.zeros(_FEATURES)
         penalty = np.diag([1e-3] + [_RIDGE] * (_FEATURES - 1))
@@ -58,9 +57,9 @@ class Calibration(BaseModel):
             coefficients += np.linalg.solve(curvature, slope)
         return cls(quality=quality, coefficients=tuple(coefficients.round(6).tolist()))
 
-    def confidence(self, text: str, similarity: Mapping[str, float]) -> float:
-        """`similarity` says how like `text` the candidate of each engine that took part is."""
-        features = _features(text, similarity, self.quality)
+    def confidence(self, similarity: Mapping[str, float]) -> float:
+        """`similarity` says how like the answer the candidate of each engine that took part is."""
+        features = _features(similarity, self.quality)
         logit = sum(weight * value for weight, value in zip(self.coefficients, features, strict=True))
         return 0.5 + 0.5 * math.tanh(logit / 2)
 
@@ -71,7 +70,7 @@ def chrf(text: str, reference: str) -> float:
     return min(score / 100, 1.0)
 
 
-def _features(text: str, similarity: Mapping[str, float], quality: Mapping[str, float]) -> list[float]:
+def _features(similarity: Mapping[str, float], quality: Mapping[str, float]) -> list[float]:
     """Centred near zero, so that a small tune set shrinks the confidence towards its mean."""
     usual = sum(quality.values()) / max(len(quality), 1)
     merits = [quality.get(engine, usual) - usual for engine in similarity]
@@ -82,14 +81,11 @@ def _features(text: str, similarity: Mapping[str, float], quality: Mapping[str, 
     agreement = sum(own * (alike - 0.8) for own, (alike, _) in zip(trust, others, strict=True)) / (total or 1)
     # Poor engines disagree with everything, so their dissent must count for less.
     others_merit = sum(own * merit for own, (_, merit) in zip(trust, others, strict=True)) / (total or 1)
-    length = math.log((len(text) + 10) / _USUAL_LENGTH)
     return [
         1.0,
         agreement,
         agreement * abs(agreement),
         agreement / len(merits),
-        agreement * length,
-        length,
         1 / len(merits) ** 2,
         max(merits),
         closest_merit,

@@ -1,10 +1,10 @@
 """Fitting any strategy, and then its confidence, to references."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from combiner.combiner import Combiner, documents, prepare, require_options
+from combiner.combiner import Combiner, prepare, require_options
 from combiner.confidence import Calibration, Outcome
 from combiner.strategy import Setup, Strategy
 from combiner.weights import Weights
@@ -15,6 +15,10 @@ from mtcore.types import Example, Pool
 
 _CALIBRATION_SEGMENTS = 1000
 """Enough for the curve's few coefficients; more would only cost time."""
+_BATCH = 64
+
+Spread = Callable[[Callable[[int], list[str]], Iterable[int]], Iterable[list[str]]]
+"""A `map` that uses several cores."""
 
 
 def tune(
@@ -24,6 +28,7 @@ def tune(
     progress: Progress = silent,
     *,
     screening: bool = True,
+    spread: Spread = map_on_cores,
 ) -> Weights:
     """Screen the examples, fit the strategy and calibrate it. The same input gives the same weights."""
     require_options(strategy, setup)
@@ -34,23 +39,24 @@ def tune(
     language = usable[0].pool.segment.pair.target
     weights = Weights.of(strategy, setup, language, strategy.fit(setup, usable, progress))
     progress("Calibrating the confidence", 0, 0)
-    calibration = calibrate(Combiner(strategy, setup, weights, screening=False), usable)
+    calibration = calibrate(Combiner(strategy, setup, weights, screening=False), usable, spread)
     return weights.model_copy(update={"calibration": calibration})
 
 
-def calibrate(combiner: Combiner, examples: Sequence[Example]) -> Calibration:
+def calibrate(combiner: Combiner, examples: Sequence[Example], spread: Spread = map_on_cores) -> Calibration:
     """Fit the confidence to what the combiner makes of screened pools, whole and with engines left out."""
     chance = random.Random(0)
-    sample = sorted(chance.sample(range(len(examples)), min(len(examples), _CALIBRATION_SEGMENTS)))
-    whole = [examples[at].pool for at in sample]
-    thinned = [_some_engines(pool, chance) for pool in whole]
-    batches = [*documents(whole), *documents(thinned)]
-    answers = [answer for batch in map_on_cores(combiner.combine, batches) for answer in batch]
-    outcomes = [
-        Outcome(answer.hypotheses[0].text, pool, examples[at].reference)
-        for answer, pool, at in zip(answers, whole + thinned, sample * 2, strict=True)
-    ]
-    return Calibration.fit([examples[at] for at in sample], outcomes)
+    chosen = sorted(chance.sample(range(len(examples)), min(len(examples), _CALIBRATION_SEGMENTS)))
+    sample = [examples[at] for at in chosen]
+    pools = [pool for pool, _ in sample]
+    pools += [_some_engines(pool, chance) for pool in pools]
+
+    def translate(start: int) -> list[str]:
+        return [answer.hypotheses[0].text for answer in combiner.combine(pools[start : start + _BATCH])]
+
+    texts = [text for batch in spread(translate, range(0, len(pools), _BATCH)) for text in batch]
+    outcomes = list(map(Outcome, texts, pools, [reference for _, reference in sample] * 2))
+    return Calibration.fit(sample, outcomes)
 
 
 def _some_engines(pool: Pool, chance: random.Random) -> Pool:

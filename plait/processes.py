@@ -18,6 +18,7 @@ from mtcore.errors import PlaitError
 T = TypeVar("T")
 R = TypeVar("R")
 
+CAN_FORK = sys.platform == "linux"
 _ITEMS_AHEAD = 4
 """For each worker: enough that none waits, and few enough that memory stays level."""
 _worker = threading.local()
@@ -34,7 +35,7 @@ def map_on_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     if len(first) < 2:
         yield from map(work, chain(first, items))
         return
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     workers = ProcessPoolExecutor(len(first), context, _start, (work,))
     running: deque[Future[R]] = deque()
     try:
