@@ -1,7 +1,7 @@
 """Fitting any strategy, and then its confidence, to references."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from combiner.combiner import Combiner, prepare, require_options
@@ -17,9 +17,6 @@ _CALIBRATION_SEGMENTS = 1000
 """Enough for the curve's few coefficients; more would only cost time."""
 _BATCH = 64
 
-Spread = Callable[[Callable[[int], list[str]], Iterable[int]], Iterable[list[str]]]
-"""A `map` that uses several cores."""
-
 
 def tune(
     strategy: type[Strategy],
@@ -28,7 +25,6 @@ def tune(
     progress: Progress = silent,
     *,
     screening: bool = True,
-    spread: Spread = map_on_cores,
 ) -> Weights:
     """Screen the examples, fit the strategy and calibrate it. The same input gives the same weights."""
     require_options(strategy, setup)
@@ -39,11 +35,11 @@ def tune(
     language = usable[0].pool.segment.pair.target
     weights = Weights.of(strategy, setup, language, strategy.fit(setup, usable, progress))
     progress("Calibrating the confidence", 0, 0)
-    calibration = calibrate(Combiner(strategy, setup, weights, screening=False), usable, spread)
+    calibration = calibrate(Combiner(strategy, setup, weights, screening=False), usable)
     return weights.model_copy(update={"calibration": calibration})
 
 
-def calibrate(combiner: Combiner, examples: Sequence[Example], spread: Spread = map_on_cores) -> Calibration:
+def calibrate(combiner: Combiner, examples: Sequence[Example]) -> Calibration:
     """Fit the confidence to what the combiner makes of screened pools, whole and with engines left out."""
     chance = random.Random(0)
     chosen = sorted(chance.sample(range(len(examples)), min(len(examples), _CALIBRATION_SEGMENTS)))
@@ -54,7 +50,7 @@ def calibrate(combiner: Combiner, examples: Sequence[Example], spread: Spread = 
     def translate(start: int) -> list[str]:
         return [answer.hypotheses[0].text for answer in combiner.combine(pools[start : start + _BATCH])]
 
-    texts = [text for batch in spread(translate, range(0, len(pools), _BATCH)) for text in batch]
+    texts = [text for batch in map_on_cores(translate, range(0, len(pools), _BATCH)) for text in batch]
     outcomes = list(map(Outcome, texts, pools, [reference for _, reference in sample] * 2))
     return Calibration.fit(sample, outcomes)
 

@@ -18,7 +18,6 @@ from mtcore.errors import PlaitError
 T = TypeVar("T")
 R = TypeVar("R")
 
-CAN_FORK = sys.platform == "linux"
 _ITEMS_AHEAD = 4
 """For each worker: enough that none waits, and few enough that memory stays level."""
 _worker = threading.local()
@@ -28,14 +27,14 @@ def map_on_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Apply `work` to a stream of items on a process a core, yielding results in order.
 
     `work` reaches each process once. It must be picklable where processes cannot be forked, and must not
-    use gRPC, which does not survive a fork.
+    use gRPC, or fastchrf if this process already has: their threads do not survive a fork.
     """
     items = iter(items)
     first = list(islice(items, core_count()))
     if len(first) < 2:
         yield from map(work, chain(first, items))
         return
-    context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     workers = ProcessPoolExecutor(len(first), context, _start, (work,))
     running: deque[Future[R]] = deque()
     try:

@@ -7,8 +7,7 @@ from typing import Annotated, NamedTuple
 from typer import Option
 
 from combiner.strategy import Setup, Strategy
-from combiner.tune import Spread, tune
-from mtcore.cores import map_on_cores
+from combiner.tune import tune
 from mtcore.errors import InputError
 from mtcore.files import scratch_beside
 from mtcore.types import Example, Pool
@@ -21,7 +20,6 @@ from plait.kinds import DEFAULT_STRATEGY, strategy_class
 from plait.outputs.folder import Outputs
 from plait.outputs.live import ask_for_pools, choose_pair, failures, read_segments
 from plait.outputs.resources import Resources, language_pair, parse_assignments, parse_limits
-from plait.processes import CAN_FORK, map_on_processes
 
 
 class Tuning(NamedTuple):
@@ -72,16 +70,8 @@ def run(
         tuning = Tuning(
             strategy_class(strategy or DEFAULT_STRATEGY), setup, files.examples(pair), screening, output
         )
-    spread: Spread = map_on_processes if CAN_FORK and config is None else map_on_cores  # engines may use gRPC
     with show_progress() as progress:
-        weights = tune(
-            tuning.strategy,
-            tuning.setup,
-            tuning.examples,
-            progress,
-            screening=tuning.screening,
-            spread=spread,
-        )
+        weights = tune(tuning.strategy, tuning.setup, tuning.examples, progress, screening=tuning.screening)
     weights.save(tuning.output)
     remark(f"Tuned {weights.strategy} on {len(tuning.examples)} segments: {tuning.output}")
 
