@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtcore.corpus import SentencePair
+from mtcore.documents.glossary import Glossary
 from mtcore.models.aligned_corpus import AlignedCorpus, Link, pack_links
 from mtcore.models.phrase_table import PhraseTable
 from mtcore.models.sequences import Sequences, Text
@@ -24,7 +25,11 @@ from mtcore.progress import Progress
 from mtcore.search.chart_engine import words_as_written
 from mtcore.text.languages import LanguagePair
 from mtcore.text.preparer import Preparer
-from mtcore.types import Span
+from mtcore.types import Segment, Span
+
+RAREST_MARK = 20
+"""Text that is marked less than once in this many occurrences is no term: one `<code>if</code>` must not
+stop the word being translated."""
 
 
 class _Masked(NamedTuple):
@@ -37,12 +42,20 @@ class _Masked(NamedTuple):
     """The real words at each position."""
 
 
-def marked_terms(pairs: Iterable[SentencePair]) -> dict[str, str]:
-    """Each marked source text with its commonest counterpart."""
-    terms: dict[str, str] = {}
-    for (source, target), _ in Counter(term for pair in pairs for term in _terms(pair)).most_common():
+def marked_terms(pairs: Sequence[SentencePair], languages: LanguagePair) -> dict[str, str]:
+    """Each marked source text with its commonest counterpart, unless it nearly always stands unmarked."""
+    marks = Counter(term for pair in pairs for term in _terms(pair))
+    terms, times_marked = dict[str, str](), Counter[str]()
+    for (source, target), count in marks.most_common():
         terms.setdefault(source, target)
-    return terms
+        times_marked[source] += count
+    glossary, occurrences = Glossary.of(terms), Counter[str]()
+    for pair in pairs if terms else ():
+        found = (span.of(pair.source) for span, _ in glossary.apply(Segment(pair.source, languages)).fixed)
+        occurrences.update(text if text in terms else text.lower() for text in found)
+    return {
+        source: terms[source] for source in terms if times_marked[source] * RAREST_MARK >= occurrences[source]
+    }
 
 
 def align_actively(

@@ -1,6 +1,7 @@
 """The `phrase` engine: a phrase table's matches, decoded with language and reordering models."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from engines.phrase.model import FORMAT_VERSION, KIND, Component, PhraseModel
-from engines.phrase.numbers import keeping_numbers
 from mtcore.documents.glossary import Glossary
-from mtcore.engine import Engine
+from mtcore.engine import Call, Engine, Reply
 from mtcore.errors import ConfigError
 from mtcore.model_folder import open_model
 from mtcore.models.ngram import LanguageModel
@@ -25,6 +25,7 @@ from mtcore.settings import ConfigPath, EngineSettings
 from mtcore.types import Segment
 
 BEAM = 20
+_CHARACTERS_A_GROUP = 2000
 IN_DOMAIN = "in_domain"
 """Counts the words that are translated by the table of the segment's domain."""
 
@@ -58,6 +59,13 @@ class PhraseEngine(ChartEngine):
         engine.signature = manifest.signature
         return engine
 
+    async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
+        lists = []
+        for group in _groups(segments):
+            call.deadline.check()
+            lists += await asyncio.to_thread(self.translate_together, group, call.nbest, call.deadline)
+        return Reply.of(lists)
+
     def prepare(self, segment: Segment) -> SourceChart:
         return super().prepare(self._terms.apply(segment) if self.model.terms else segment)
 
@@ -67,10 +75,20 @@ class PhraseEngine(ChartEngine):
             own = table_options(domain.table, words)
             marked = np.column_stack((own.features, np.diff(own.spans).astype(np.float32)))
             offered.append(replace(own, names=(*own.names, IN_DOMAIN), features=marked))
-        return [keeping_numbers(options, words) for options in offered]
+        return offered
 
     def decoder_for(self, segment: Segment) -> Decoder:
         return self._domain_decoders.get(segment.domain.casefold(), self.decoder)
+
+
+def _groups(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
+    """Runs of segments that are short enough to hold in memory together, and to give up between."""
+    first, characters = 0, 0
+    for end, segment in enumerate(segments, 1):
+        characters += len(segment.text) + 1
+        if characters >= _CHARACTERS_A_GROUP or end == len(segments):
+            yield segments[first:end]
+            first, characters = end, 0
 
 
 def _decoder(model: PhraseModel, domain: Component, beam: int) -> Decoder:

@@ -27,8 +27,8 @@ from mtcore.progress import Progress, silent, track
 from mtcore.text.languages import LanguagePair
 
 UNTUNED_SHARE = 0.2
-"""Of a language model, for text that is added when there is no tune set."""
-LEAST_SHARE = 0.05
+"""Of the model, for text that is added when there is no tune set."""
+LEAST_SHARE = 0.02
 """Neither the old text nor the new is lost because the tune set resembles only the other."""
 HEAVIEST_WEIGHT = 100.0
 """The most times that a new pair counts against an old one."""
@@ -69,7 +69,7 @@ def train_phrase_model(
     progress("Extracting phrases and n-grams", 0, 0)
     model = _retrained(base, aligner, corpus, tune_pairs) if base else _estimated(aligner, corpus)
     model = _with_domains(model, corpus, pairs, tune_pairs, progress)
-    terms = {**model.terms, **(marked_terms(pairs) if recipe.active else {})}
+    terms = {**model.terms, **(marked_terms(pairs, languages) if recipe.active else {})}
     general = replace(model.general, table=pin_terms(model.general.table, terms, aligner))
     finish(replace(model, general=general, terms=terms), tune_pairs, folder, recipe, progress)
 
@@ -111,10 +111,9 @@ def _estimated(aligner: TextAligner, corpus: AlignedCorpus) -> PhraseModel:
 def _retrained(
     base: PhraseModel, aligner: TextAligner, corpus: AlignedCorpus, tune_pairs: Sequence[SentencePair]
 ) -> PhraseModel:
-    new = _component(corpus)
-    share = _share(base.general.language_model, new.language_model, tune_pairs, aligner)
+    general, share = _mixed(base.general, _component(corpus), _references(tune_pairs, aligner))
     classes = base.classes and base.classes.extended(corpus.target, share)
-    return replace(base, aligner=aligner, general=_mixed(base.general, new, share), classes=classes)
+    return replace(base, aligner=aligner, general=general, classes=classes)
 
 
 def _with_domains(
@@ -134,7 +133,7 @@ def _with_domains(
         new = _component(_part_of(corpus, rows[name]))
         if old := domains.get(name):
             own_tune = [pair for pair in tune_pairs if pair.domain.casefold() == name]
-            new = _mixed(old, new, _share(old.language_model, new.language_model, own_tune, model.aligner))
+            new, _ = _mixed(old, new, _references(own_tune, model.aligner))
         domains[name] = new
     return replace(model, domains=domains)
 
@@ -145,7 +144,7 @@ def _with_extra_target(
     aligner = replace(model.aligner, target=model.aligner.target.extended(lines))
     text = Text.of(filter(None, map(aligner.target.words, lines)))
     old, new = model.general.language_model, estimate_text(text)
-    share = _share(old, new, tune_pairs, aligner)
+    share = _share(old, new, _references(tune_pairs, aligner), UNTUNED_SHARE)
     classes = model.classes.extended(text, share) if model.classes else ClassModel.estimate(text)
     general = replace(model.general, language_model=mix(old, new, share))
     return replace(model, aligner=aligner, general=general, classes=classes)
@@ -163,18 +162,21 @@ def _part_of(corpus: AlignedCorpus, rows: Sequence[int]) -> AlignedCorpus:
     return AlignedCorpus(source, target, corpus.links.take(wanted))
 
 
-def _share(
-    old: NgramModel, new: NgramModel, tune_pairs: Sequence[SentencePair], aligner: TextAligner
-) -> float:
+def _references(tune_pairs: Sequence[SentencePair], aligner: TextAligner) -> list[list[str]]:
+    return [aligner.target.words(pair.target) for pair in tune_pairs]
+
+
+def _share(old: NgramModel, new: NgramModel, references: Sequence[Sequence[str]], untuned: float) -> float:
     """The tuned weight of new text: the share that best predicts the tune set's references."""
-    if not tune_pairs:
-        return UNTUNED_SHARE
-    share = best_share(old, new, [aligner.target.words(pair.target) for pair in tune_pairs])
+    share = best_share(old, new, references) if references else untuned
     return min(max(share, LEAST_SHARE), 1 - LEAST_SHARE)
 
 
-def _mixed(old: Component, new: Component, share: float) -> Component:
-    """The new pairs count as often as gives them `share` of all the counts, and at least once."""
-    weight = share / (1 - share) * float(old.table.counts.sum()) / max(float(new.table.counts.sum()), 1)
-    table = mix_tables(old.table, new.table, min(max(weight, 1), HEAVIEST_WEIGHT))
-    return Component(table, mix(old.language_model, new.language_model, share))
+def _mixed(old: Component, new: Component, references: Sequence[Sequence[str]]) -> tuple[Component, float]:
+    """Also the share that `new` gets, both of the language model and of the phrase counts."""
+    earlier, added = (max(float(component.table.counts.sum()), 1) for component in (old, new))
+    untuned = max(UNTUNED_SHARE, added / (earlier + added))
+    share = _share(old.language_model, new.language_model, references, untuned)
+    weight = min(share / (1 - share) * earlier / added, HEAVIEST_WEIGHT)
+    table = mix_tables(old.table, new.table, weight)
+    return Component(table, mix(old.language_model, new.language_model, share)), share

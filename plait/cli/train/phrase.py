@@ -6,10 +6,12 @@ from typing import Annotated
 
 from typer import Option
 
+from engines.phrase.active import marked_terms
 from engines.phrase.moses import import_model
 from engines.phrase.training import Recipe, finish, train_phrase_model
 from mtcore.corpus import SentencePair
 from mtcore.errors import InputError
+from mtcore.model_folder import check_model_folder
 from mtcore.models.arpa import read_arpa
 from mtcore.models.moses_table import read_moses
 from mtcore.native.search import MAX_DISTORTION
@@ -63,6 +65,7 @@ def run(
 ) -> None:
     """Train a phrase-based engine from a parallel corpus or from documents, or import a Moses model."""
     languages = LanguagePair.of(source_language, target_language)
+    check_model_folder(output)
     recipe = Recipe(
         distortion_limit=distortion_limit,
         extra_target=[
@@ -86,8 +89,9 @@ def run(
         if not source or reordering_table:
             raise InputError("give --source to train, or --phrase-table to import a Moses model")
         pairs, tune_pairs = read_training(languages, source, target, tune_source, tune_target, encoding)
-        if active and not any(pair.marked for pair in pairs):
-            remark("No span is marked on both sides, so --active changes nothing")
+        if active:
+            spans, terms = sum(len(pair.marked) for pair in pairs), len(marked_terms(pairs, languages))
+            remark(f"{spans} spans are marked on both sides, which fix the translation of {terms} terms")
         with show_progress() as progress:
             train_phrase_model(
                 _in(domain, pairs), _in(domain, tune_pairs), languages, output, recipe, progress

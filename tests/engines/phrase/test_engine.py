@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from engines.phrase.engine import PhraseEngine, PhraseSettings
 from mtcore.corpus import SentencePair
 from mtcore.deadline import Deadline
-from mtcore.errors import ConfigError, InputError, ModelError
+from mtcore.engine import Call
+from mtcore.errors import ConfigError, DeadlineError, InputError, ModelError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import FixedSpan, Segment, Span
 from tests.engines.phrase.toy import TRAIN, share_right, translate
@@ -82,6 +83,16 @@ def test_any_text_translates_and_every_hypothesis_keeps_its_fixed_span(engine, b
         assert target in [link.target.of(one.text) for link in one.alignments if link.source == span]
 
 
+async def test_a_batch_gets_the_answers_of_its_segments_alone_or_a_deadline_error(engine):
+    segments = [Segment(pair.source, EN_ES) for pair in TRAIN[:200]]
+    reply = await engine.translate(segments, Call(nbest=2))
+    assert [answer.hypotheses for answer in reply.answers] == [
+        engine.translate_segment(one, 2) for one in segments
+    ]
+    with pytest.raises(DeadlineError):
+        await engine.translate(segments, Call(deadline=Deadline.after(0)))
+
+
 def test_blank_text_translates_to_nothing(engine):
     assert translate(engine, " ") == ""
 
@@ -89,7 +100,9 @@ def test_blank_text_translates_to_nothing(engine):
 def test_a_number_is_never_changed_even_where_the_corpus_changed_it(trained):
     wrong = [SentencePair("We want 1999 today.", "Queremos 2000 hoy.")] * 5
     reformatted = [SentencePair("I see 1,500 here.", "Veo 1.500 aquí.")] * 5
-    engine = trained([*TRAIN, *wrong, *reformatted])
+    spelled = [SentencePair("Ana has 3 here.", "Ana tiene tres aquí.")] * 5
+    engine = trained([*TRAIN, *wrong, *reformatted, *spelled])
+    assert translate(engine, "We want 3 today.") == "Queremos tres hoy."
     assert translate(engine, "We want 1999 today.") == "Queremos 1999 hoy."
     assert translate(engine, "We want 1,500 today.") == "Queremos 1.500 hoy."
 

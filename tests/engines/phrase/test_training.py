@@ -83,6 +83,11 @@ def test_active_training_leaves_each_marked_span_one_translation_of_probability_
     assert translate(engine, "I see the green boat.") == "Veo el barco verde."
 
 
+def test_a_common_word_that_is_marked_once_is_still_translated(trained):
+    engine = trained([*TRAIN, marked("I see book here.", "Veo book aquí.", ("book", "book"))], active=True)
+    assert translate(engine, "I see the book.") == "Veo el libro."
+
+
 def test_passive_training_ignores_the_marks(trained):
     assert translate(trained(TRAIN + MARKED), "They sell Green Boat.") == "Venden Barco Verde."
 
@@ -107,7 +112,7 @@ def test_retraining_in_place_learns_new_words_and_keeps_the_old(toy_model, tmp_p
 
 @pytest.mark.parametrize("word", ["auto", "coche"])
 def test_the_tune_set_decides_how_much_new_material_weighs(trained, toy_model, word):
-    tune = reworded(TRAIN, "car", word)[30:]
+    tune = reworded(TRAIN, "car", word)[30:] + reworded(TUNE, "car", word)
     engine = trained(reworded(TRAIN, "car", "auto")[:30], tune, base=toy_model)
     assert share_right(engine, reworded(TEST, "car", word)) >= 0.9
 

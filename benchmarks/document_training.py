@@ -1,0 +1,103 @@
+"""Active against passive training, and adding news to a Europarl model by retraining.
+
+python -m benchmarks.document_training DATA
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from benchmarks.corpora import Corpus, argument_parser, models_folder, score, translations
+from engines.phrase.engine import PhraseEngine
+from engines.phrase.training import Recipe, train_phrase_model
+from mtcore.corpus import SentencePair
+from mtcore.documents.glossary import Glossary
+from mtcore.text.languages import LanguagePair
+from mtcore.text.tokens import tokenize
+from mtcore.types import Alignment, Segment, Span
+
+EN_ES = LanguagePair("en", "es")
+NEW_PAIRS = 2000
+
+
+def names_and_numbers(text: str) -> Iterator[Span]:
+    """Runs of capitalised words, but for a lone one that opens the text; and numbers."""
+    for capitalised, group in groupby(tokenize(text), lambda token: token.text[0].isupper()):
+        run = list(group)
+        if not capitalised:
+            yield from (Span(token.start, token.end) for token in run if token.text[0].isdigit())
+        elif run[0].start > 1 or len(run) > 1:
+            yield Span(run[0].start, run[-1].end)
+
+
+def with_marks(pair: SentencePair) -> SentencePair:
+    """Mark the names and numbers that both sides spell alike."""
+    unused, marks = list(names_and_numbers(pair.target)), []
+    for span in names_and_numbers(pair.source):
+        if twin := next((other for other in unused if other.of(pair.target) == span.of(pair.source)), None):
+            unused.remove(twin)
+            marks.append(Alignment(span, twin))
+    return replace(pair, marked=tuple(marks))
+
+
+def trained(
+    model: Path, pairs: Sequence[SentencePair], tune: Sequence[SentencePair], recipe: Recipe
+) -> PhraseEngine:
+    if not model.exists():
+        train_phrase_model(pairs, tune, EN_ES, model, recipe)
+    return PhraseEngine.load(model)
+
+
+def print_active(news: Corpus, models: Path) -> None:
+    """Consistency counts the places where the unmarked test text holds what training saw marked."""
+    train, tune, test = list(map(with_marks, news.pairs("train"))), news.pairs("tune"), news.pairs("test")
+    terms = Glossary((mark.source.of(pair.source),) * 2 for pair in train for mark in pair.marked)
+    found = [
+        (at, term)
+        for at, pair in enumerate(test)
+        for _, term in terms.apply(Segment(pair.source, EN_ES)).fixed
+    ]
+    due = [(at, term) for at, term in found if term in test[at].target]
+    print(f"{len(terms.terms)} terms; {len(found)} places in the test set, {len(due)} kept by references.")
+    print("| Training | BLEU | chrF | Term consistency | Where the reference keeps the term |")
+    for name in ("passive", "active"):
+        output = translations(
+            trained(models / f"news-{name}", train, tune, Recipe(active=name == "active")), test
+        )
+        scores = [score(metric, output, test, "es") for metric in ("BLEU", "chrF")]
+        kept = [100 * sum(term in output[at] for at, term in places) / len(places) for places in (found, due)]
+        print(f"| {name} | {scores[0]:.2f} | {scores[1]:.2f} | {kept[0]:.1f}% | {kept[1]:.1f}% |", flush=True)
+
+
+def print_retraining(old: Corpus, news: Corpus, models: Path) -> None:
+    base, added = models / f"{old.folder.name}-phrase", news.pairs("train")[:NEW_PAIRS]
+    labelled = [replace(pair, domain="news") for pair in added]
+    engines = {
+        "Europarl alone": trained(base, old.pairs("train"), old.pairs("tune"), Recipe()),
+        "retrained, no tune set": trained(models / "retrained-untuned", added, [], Recipe(base=base)),
+        "the same, as a domain": trained(models / "retrained-domain", labelled, [], Recipe(base=base)),
+        "retrained, tuned on news": trained(
+            models / "retrained", added, news.pairs("tune"), Recipe(base=base)
+        ),
+        "both corpora from scratch": trained(
+            models / "both", old.pairs("train") + added, news.pairs("tune"), Recipe()
+        ),
+    }
+    tests = [replace(pair, domain="news") for pair in news.pairs("test")], old.pairs("test")
+    print("\n| Model | BLEU on news | BLEU on Europarl |")
+    for name, engine in engines.items():
+        on_news, on_old = (score("BLEU", translations(engine, test), test, "es") for test in tests)
+        print(f"| {name} | {on_news:.2f} | {on_old:.2f} |", flush=True)
+
+
+def main() -> None:
+    arguments = argument_parser(__doc__).parse_args()
+    news = Corpus.named(arguments.data, "wmtnews-en-es")
+    with models_folder(arguments.models) as models:
+        print_active(news, models)
+        print_retraining(Corpus.named(arguments.data, "europarl-en-es"), news, models)
+
+
+if __name__ == "__main__":
+    main()
