@@ -47,7 +47,6 @@ class Grammar:
         """Relations of function words, whose own dependents pass to their head."""
         self.fragment_costs: dict[str, float] = {}
         self._productions: dict[tuple[str, ...], list[Production]] = defaultdict(list)
-        self._tested: set[str] = set()
         self._states: dict[tuple[str, Tags], State] = {}
         for section in sections:
             for line in section.lines:
@@ -66,9 +65,10 @@ class Grammar:
         """The categories that a rule may join on the right of each."""
         for first, *second in self._productions:
             self.followers[first].update(second)
+        self._relevant = self._relevant_tags()
 
     def state(self, category: str, tags: Set[str]) -> State:
-        key = category, frozenset(self._tested & tags)
+        key = category, self._relevant[category].intersection(tags)
         if (state := self._states.get(key)) is None:
             state = self._states[key] = State(*key)
         return state
@@ -87,6 +87,19 @@ class Grammar:
                 results.append((rule, self.state(rule.category, tags)))
         return results
 
+    def _relevant_tags(self) -> dict[str, Tags]:
+        """For each category, the tags that a rule may yet test. Phrases that agree on these are one state."""
+        relevant: dict[str, Tags] = defaultdict(frozenset)
+        size = -1
+        while size < (size := sum(map(len, relevant.values()))):
+            for categories, rules in self._productions.items():
+                for rule in rules:
+                    above = relevant[rule.category]
+                    for at, category in enumerate(categories):
+                        passed = above - rule.loses if at == rule.head else above & rule.copies
+                        relevant[category] |= rule.parts[at].tested | passed
+        return relevant
+
     def _read_production(self, line: Line, tagset: TagSet) -> None:
         category, body = line.halves(" = ", _SHAPE)
         terms, cost = line.take_cost(line.terms(body))
@@ -104,7 +117,6 @@ class Grammar:
             raise line.error("a grammar rule tests only the tags of its parts")
         changes = _read_changes([term.name for term in terms[arrow + 1 :]], line, tagset)
         rule = Production(line.text, category, patterns, head, names[head - 1], *changes, cost or 0.0)
-        self._tested.update(*(pattern.tested for pattern in patterns))
         keys: list[tuple[str, ...]] = [()]
         for tests in inner:
             keys = [(*key, name) for key in keys for name in tagset.test(tests[0].name.split("|"), line)]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -60,6 +61,7 @@ class Lexer:
             if section.kind in SECTIONS:
                 for line in section.lines:
                     getattr(self, f"_read_{section.kind}")(line)
+        self._rules_for = lru_cache(maxsize=1 << 15)(self._find_rules)
         self._forms: dict[str, list[tuple[Entry, Tags]]] = defaultdict(list)
         self._longest: dict[str, int] = {}
         for entry in entries:
@@ -147,16 +149,17 @@ class Lexer:
             edges = {"previous": reading.start, "next": reading.end}
             extra = sum(
                 cost
-                for pattern, cost in self._rules
-                if pattern.needed <= reading.tags
-                and pattern.accepts(reading.tags)
-                and all(
+                for pattern, cost in self._rules_for(reading.tags)
+                if all(
                     any(map(link.pattern.accepts, beside[link.name, edges[link.name]])) == link.wanted
                     for link in pattern.links
                 )
             )
             weighed.append(reading._replace(cost=reading.cost + extra) if extra else reading)
         return weighed
+
+    def _find_rules(self, tags: Tags) -> list[tuple[Pattern, float]]:
+        return [(pattern, cost) for pattern, cost in self._rules if pattern.accepts(tags)]
 
     def _read_letters(self, line: Line) -> None:
         letter, plain = line.halves(": ", "character: what it is read as")

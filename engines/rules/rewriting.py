@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from engines.rules.actions import Action, ActionReader
 from engines.rules.choices import Chooser
 from engines.rules.morphology import Morphology
 from engines.rules.notation import Line, Section
-from engines.rules.patterns import Pattern, read_pattern
+from engines.rules.patterns import ANY, HEAD, Pattern, read_pattern
 from engines.rules.tags import Tags, TagSet
 from engines.rules.words import Word
 
@@ -21,55 +22,71 @@ class Rule(NamedTuple):
     line: Line
 
 
+_Candidate = tuple[int, Tags, Tags]
+"""A rule's number; tags of which some dependent needs one; and tags of which the head does. Most rules fail
+on these, which costs far less than following their links."""
+
+
 class Pass:
     """Tries every rule once on every word, in the order of the file. A rule sees what earlier ones did."""
 
     def __init__(self, section: Section, tagset: TagSet, target: Morphology) -> None:
         self.rules = [_read_rule(line, tagset, target) for line in section.lines]
         self._tested = frozenset().union(*(rule.pattern.tested for rule in self.rules))
+        self._candidates = [(rule.pattern, (at, *_clues(rule.pattern))) for at, rule in enumerate(self.rules)]
         self._accepting = lru_cache(maxsize=1 << 14)(self._find_accepting)
 
     def apply(self, top: Word, chooser: Chooser) -> int:
-        """Rewrite the tree, and count the rules that applied."""
-        applied = 0
-        waiting, seen = top.children[::-1], set()
-        while waiting:
-            word = waiting.pop()
-            if word.head is None or word in seen:
-                continue
-            seen.add(word)
-            # A word that a rule inserts is left to the next pass, so no rule can feed itself for ever.
-            children = word.children[::-1]
-            applied += self._apply_to(word, chooser)
-            waiting += children
-        return applied
+        """Rewrite the tree, and count the rules that applied.
+
+        A word that a rule inserts is left to the next pass, so no rule can feed itself for ever.
+        """
+        return sum([self._apply_to(word, chooser) for word in top.below() if word.head is not None])
 
     def _apply_to(self, word: Word, chooser: Chooser) -> int:
-        applied, at = 0, 0
-        tags = self._tested.intersection(word.tags)
-        numbers = self._accepting(tags)
-        while at < len(numbers):
-            number = numbers[at]
-            at += 1
-            pattern, actions, cost, _ = self.rules[number]
-            if not pattern.links_hold(word):
-                continue
-            if cost is not None and bool(chooser.choose((0.0, abs(cost)))) == (cost < 0):
-                continue
+        applied = 0
+        candidates = self._accepting(self._tested.intersection(word.tags))
+        while candidates and word.head is not None:
+            above, below = word.head.tags, set()
+            for child in word.children:
+                below |= child.tags
+            for number, in_children, in_head in candidates:
+                if (in_children and in_children.isdisjoint(below)) or (in_head and in_head.isdisjoint(above)):
+                    continue
+                pattern, actions, cost, _ = self.rules[number]
+                if pattern.links_hold(word) and (cost is None or _takes(cost, chooser)):
+                    break
+            else:
+                break
             for action in actions:
                 action(word, word)
             applied += 1
-            if (changed := self._tested.intersection(word.tags)) != tags:
-                tags, numbers = changed, self._accepting(changed)
-                at = bisect_right(numbers, number)
+            candidates = self._accepting(self._tested.intersection(word.tags))
+            candidates = candidates[bisect_right(candidates, number, key=itemgetter(0)) :]
         return applied
 
-    def _find_accepting(self, tags: Tags) -> list[int]:
+    def _find_accepting(self, tags: Tags) -> list[_Candidate]:
         return [
-            number
-            for number, rule in enumerate(self.rules)
-            if rule.pattern.needed <= tags and rule.pattern.accepts(tags)
+            each for pattern, each in self._candidates if pattern.needed <= tags and pattern.accepts(tags)
         ]
+
+
+def _takes(cost: float, chooser: Chooser) -> bool:
+    departs = chooser.choose((0.0, abs(cost))) == 1
+    return departs != (cost < 0)
+
+
+def _clues(pattern: Pattern) -> tuple[Tags, Tags]:
+    below: Tags = frozenset()
+    above: Tags = frozenset()
+    for link in reversed(pattern.links):
+        if link.wanted:
+            own = [*link.pattern.choices, *(frozenset([tag]) for tag in sorted(link.pattern.needed))]
+            if link.name == HEAD:
+                above = own[0] if own else above
+            elif own or link.name != ANY:
+                below = own[0] if own else frozenset("=" + relation for relation in link.relations)
+    return below, above
 
 
 def _read_rule(line: Line, tagset: TagSet, target: Morphology) -> Rule:
