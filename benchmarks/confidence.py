@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.wmt import Figures, Task, argument_parser, print_table, tasks
 from combiner.combiner import Combiner
-from combiner.confidence import chrf
+from combiner.confidence import chrf_scores
 from combiner.strategy import Setup
 from combiner.tune import tune
 from mtcore.types import Answer
@@ -24,11 +24,11 @@ def calibration(answers: Sequence[Answer], references: Sequence[str]) -> Figures
 
     `constant's error` is the same for the best constant, the mean chrF on test itself.
     """
-    pairs = sorted(
-        (result.confidence, chrf(result.text, reference))
-        for answer, reference in zip(answers, references, strict=True)
-        for result in answer.hypotheses
-    )
+    results = [
+        (own, right) for answer, right in zip(answers, references, strict=True) for own in answer.hypotheses
+    ]
+    scores = chrf_scores([(own.text, right) for own, right in results])
+    pairs = sorted(zip((own.confidence for own, _ in results), scores, strict=True))
     said, scored = np.array(pairs).T
     bins = np.array([part.mean(axis=0) for part in np.array_split(np.array(pairs), BINS)])
     return {

@@ -34,7 +34,7 @@ class Calibration(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     quality: dict[str, Annotated[float, Field(ge=0, le=1)]]
-    """Each engine's mean chrF on the tune set."""
+    """How like the references each engine's candidates were, on average."""
     coefficients: tuple[FiniteFloat, ...] = Field(min_length=_FEATURES, max_length=_FEATURES)
     """The intercept comes first."""
 
@@ -43,11 +43,11 @@ class Calibration(BaseModel):
         """Learn from outcomes, which should include pools with engines left out."""
         scores: dict[str, list[float]] = {}
         for pool, reference in examples:
-            for engine, hypotheses in pool.lists.items():
-                scores.setdefault(engine, []).append(chrf(hypotheses[0].text, reference))
-        quality = {engine: fmean(own) for engine, own in scores.items()}
+            for engine, score in similarities(reference, pool).items():
+                scores.setdefault(engine, []).append(score)
+        quality = {engine: round(fmean(own), 6) for engine, own in scores.items()}
         rows = np.array([_features(similarities(text, pool), quality) for text, pool, _ in outcomes])
-        targets = np.array([chrf(text, reference) for text, _, reference in outcomes])
+        targets = np.array(chrf_scores([(text, reference) for text, _, reference in outcomes]))
         coefficients = np.zeros(_FEATURES)
         penalty = np.diag([1e-3] + [_RIDGE] * (_FEATURES - 1))
         for _ in range(_NEWTON_STEPS):  # by hand, because scikit-learn takes no fractional targets
@@ -64,10 +64,12 @@ class Calibration(BaseModel):
         return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
-def chrf(text: str, reference: str) -> float:
-    """Sentence chrF, from 0 to 1."""
-    score: float = pairwise_chrf([[text]], [[reference]])[0][0][0]
-    return min(score / 100, 1.0)
+def chrf_scores(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """The sentence chrF, from 0 to 1, of each text against its reference."""
+    if not pairs:
+        return []
+    matrices = pairwise_chrf([[text] for text, _ in pairs], [[reference] for _, reference in pairs])
+    return [min(matrix[0][0] / 100, 1.0) for matrix in matrices]
 
 
 def _features(similarity: Mapping[str, float], quality: Mapping[str, float]) -> list[float]:

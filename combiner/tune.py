@@ -13,7 +13,7 @@ from mtcore.errors import InputError
 from mtcore.progress import Progress, silent
 from mtcore.types import Example, Pool
 
-_CALIBRATION_SEGMENTS = 1000
+_CALIBRATION_SEGMENTS = 800
 """Enough for the curve's few coefficients; more would only cost time."""
 _BATCH = 64
 
@@ -42,17 +42,25 @@ def tune(
 def calibrate(combiner: Combiner, examples: Sequence[Example]) -> Calibration:
     """Fit the confidence to what the combiner makes of screened pools, whole and with engines left out."""
     chance = random.Random(0)
-    chosen = sorted(chance.sample(range(len(examples)), min(len(examples), _CALIBRATION_SEGMENTS)))
-    sample = [examples[at] for at in chosen]
-    pools = [pool for pool, _ in sample]
-    pools += [_some_engines(pool, chance) for pool in pools]
+    sample = _at_most(examples, chance)
+    cases = _at_most(
+        [*sample, *(Example(_some_engines(pool, chance), right) for pool, right in sample)], chance
+    )
 
-    def translate(start: int) -> list[str]:
-        return [answer.hypotheses[0].text for answer in combiner.combine(pools[start : start + _BATCH])]
+    def outcomes(start: int) -> list[Outcome]:
+        batch = cases[start : start + _BATCH]
+        answers = combiner.combine([pool for pool, _ in batch])
+        return [
+            Outcome(answer.hypotheses[0].text, *case) for answer, case in zip(answers, batch, strict=True)
+        ]
 
-    texts = [text for batch in map_on_cores(translate, range(0, len(pools), _BATCH)) for text in batch]
-    outcomes = list(map(Outcome, texts, pools, [reference for _, reference in sample] * 2))
-    return Calibration.fit(sample, outcomes)
+    batches = map_on_cores(outcomes, range(0, len(cases), _BATCH))
+    return Calibration.fit(sample, [outcome for batch in batches for outcome in batch])
+
+
+def _at_most(examples: Sequence[Example], chance: random.Random) -> list[Example]:
+    chosen = chance.sample(range(len(examples)), min(len(examples), _CALIBRATION_SEGMENTS))
+    return [examples[at] for at in sorted(chosen)]
 
 
 def _some_engines(pool: Pool, chance: random.Random) -> Pool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 from rapidfuzz.distance import Indel
 
-from combiner.confidence import chrf
+from combiner.confidence import chrf_scores
 from mtcore.text.tokens import Token, tokenize
 from plait.evaluation import table
 from plait.evaluation.results import Comparison
@@ -57,11 +57,11 @@ class Axis:
 def as_html(comparison: Comparison, test: Split, translation: Sequence[str]) -> str:
     """`translation` is the best strategy's."""
     theirs = test.outputs[comparison.baseline]
-    gains = {
-        at: 100 * (chrf(ours, test.references[at]) - chrf(theirs[at], test.references[at]))
-        for at, ours in enumerate(translation)
-        if ours != theirs[at]
-    }
+    changed = [at for at, ours in enumerate(translation) if ours != theirs[at]]
+    before, after = (
+        chrf_scores([(own[at], test.references[at]) for at in changed]) for own in (theirs, translation)
+    )
+    gains = {at: 100 * (new - old) for at, old, new in zip(changed, before, after, strict=True)}
     ranked = sorted(gains, key=lambda at: -gains[at])
     shown = ranked[:: math.ceil(len(ranked) / MOST_DIFFERENCES) or 1]
     differences = [

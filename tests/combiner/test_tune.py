@@ -7,7 +7,7 @@ import pytest
 
 from combiner.cascade import needs_more
 from combiner.combiner import Combiner
-from combiner.confidence import chrf
+from combiner.confidence import chrf_scores
 from combiner.strategy import Setup
 from combiner.tune import tune
 from combiner.weights import Weights
@@ -33,9 +33,9 @@ def test_confidence_predicts_chrf_on_new_text_whichever_engines_are_up(weights, 
     test = Split(SETUP.engines, noisy_examples(200, seed=1), EN_ES).only(engines)
     results = [answer.hypotheses[0] for answer in test.answers(Combiner(MBR, SETUP, weights))]
     confidences = [result.confidence for result in results]
-    scores = [
-        chrf(result.text, reference) for result, reference in zip(results, test.references, strict=True)
-    ]
+    scores = chrf_scores(
+        [(result.text, right) for result, right in zip(results, test.references, strict=True)]
+    )
     assert fmean(confidences) == pytest.approx(fmean(scores), abs=0.05)
     assert correlation(confidences, scores) > 0.4
 
