@@ -2,13 +2,16 @@
 
 Apertium's word-bound blanks record which source word each of its words came from. That is the truth here,
 and is hidden from Plait except in the last column. The peer puts a tag at the same relative position.
+The last row scrambles the translations' letters, as a stand-in for a language that shares no spellings.
+A second argument, `tune`, takes the tuning sets.
 """
 
+import codecs
 import random
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -108,25 +111,32 @@ def sample(path: Path) -> list[Case]:
     return list(cases(sources, apertium(sources)))
 
 
-def main(data: Path) -> None:
-    print(
-        "| Text | Tags | Same position | No alignment | `--probe-tags` | Engine's alignment |\n"
-        + "|---" * 6
-        + "|"
+def unrelated(translation: Hypothesis) -> Hypothesis:
+    return replace(translation, text=codecs.encode(translation.text, "rot13"))
+
+
+def row(name: str, found: Sequence[Case], probes: Sequence[Hypothesis]) -> str:
+    columns = (
+        map(by_position, found),
+        map(by_plait, found),
+        (by_plait(case, probed=probe) for case, probe in zip(found, probes, strict=True)),
+        (by_plait(case, aligned=True) for case in found),
     )
+    shares = (sum(map(is_right, found, placed)) / len(found) for placed in columns)
+    return f"| {name} | {len(found)} | {' | '.join(f'{share:.1%}' for share in shares)} |"
+
+
+def main(data: Path, part: str = "test") -> None:
+    print("| Text | Tags | Same position | No alignment | `--probe-tags` | Engine's alignment |")
+    print("|---" * 6 + "|")
     for corpus in CORPORA:
-        found = sample(data / "corpora" / corpus / "test.en")
-        phrases = [case.tagged.of(case.source) for case in found]
-        probes = dict(zip(phrases, apertium(phrases), strict=True))
-        methods: list[Callable[[Case], Span]] = [
-            by_position,
-            by_plait,
-            lambda case, probes=probes: by_plait(case, probed=probes[case.tagged.of(case.source)]),
-            lambda case: by_plait(case, aligned=True),
-        ]
-        shares = (sum(is_right(case, method(case)) for case in found) / len(found) for method in methods)
-        print(f"| {corpus} | {len(found)} | {' | '.join(f'{share:.1%}' for share in shares)} |")
+        found = sample(data / "corpora" / corpus / f"{part}.en")
+        probes = apertium([case.tagged.of(case.source) for case in found])
+        print(row(corpus, found, probes))
+    foreign = LanguagePair("en", "fi")
+    found = [case._replace(translation=unrelated(case.translation), pair=foreign) for case in found]
+    print(row(f"{corpus}, in ROT13", found, [unrelated(probe) for probe in probes]))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

@@ -139,7 +139,7 @@ class Document(ABC):
         return Outcome(passage, pieces or None, used, len(used) == len(self._sentences[passage]))
 
     def _spell(self, passage: Passage, text: str) -> str:
-        spelled = passage.syntax.escape(text)
+        spelled = passage.syntax.escape(text).translate(passage.references)
         if spelled.isascii() or not passage.owner or self.saved.holds(spelled):
             return spelled
         return "".join(c if self.saved.holds(c) else f"&#{ord(c)};" for c in spelled)

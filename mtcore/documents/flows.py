@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mtcore.documents.passage import Kind, Passage, Term
-from mtcore.documents.passage_reader import Characters, Mark, fill
+from mtcore.documents.embedded import split_embedded
+from mtcore.documents.passage import Characters, Kind, Mark, Passage, Term
+from mtcore.documents.passage_reader import fill
 from mtcore.documents.syntax import CDATA
 from mtcore.documents.tree import Aside, Attribute, Element, Node, Text, Tree
 from mtcore.types import Span
@@ -178,4 +179,10 @@ class _Walk:
         passage = Passage(Span(flow.start, flow.end), flow.scope.language, self._tree.syntax, flow.owner)
         if cdata and len(content) == 1 and self._dialect.is_cdata_writable():
             passage, items = Passage(cdata, flow.scope.language, CDATA, flow.owner), content
+        if not self._tree.is_html:
+            items = [
+                part
+                for item in items
+                for part in (split_embedded(item, passage.syntax) if isinstance(item, Characters) else [item])
+            ]
         self.passages.append(fill(passage, items, self._stand_ins))

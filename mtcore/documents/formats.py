@@ -1,5 +1,6 @@
 """The formats, by MIME type and by file name."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mtcore.deadline import NEVER, Deadline
@@ -40,6 +41,8 @@ def open_document(
     mime_type = standard_type(mime_type)
     if mime_type in (PLAIN, PO):
         return (PlainText if mime_type == PLAIN else Po)(content, options, deadline)
+    linked = {split_reference(name)[0]: file for name, file in options.linked_files.items()}
+    options = replace(options, linked_files=linked)  # as links are, so that ./rules.xml is rules.xml
     saved, tree = parse(content, mime_type == HTML, options.name, options.encoding, options.markup_depth)
     # Taken for any XML, XLIFF would have its sources overwritten.
     return (Xliff if mime_type == XLIFF or tree.root.local == "xliff" else Markup)(

@@ -40,9 +40,6 @@ class Glossary:
     def of(cls, terms: Mapping[str, str]) -> "Glossary":
         return cls(terms.items())
 
-    def __or__(self, other: "Glossary") -> "Glossary":
-        return Glossary([*other.terms.items(), *self.terms.items()], other._pair or self._pair)
-
     def covers(self, pair: LanguagePair) -> bool:
         return self._pair is None or self._pair.covers(pair)
 

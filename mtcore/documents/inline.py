@@ -1,8 +1,8 @@
 """One translated sentence, with the source's inline markup in it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from rapidfuzz import fuzz
@@ -12,7 +12,7 @@ from mtcore.documents.placement import Linked, place
 from mtcore.documents.sentences import Sentence, shift
 from mtcore.documents.word_links import fold, link_words
 from mtcore.text.placeholders import find_placeholders, locate
-from mtcore.text.tokens import Token, tokenize
+from mtcore.text.tokens import Token, tokenize, words
 from mtcore.types import Alignment, Hypothesis, Segment, Span
 
 MOST_TOKENS = 400  # linking is quadratic; in a longer sentence, codes go by their relative position
@@ -35,9 +35,9 @@ def mark_up(
     others = [(code, code.span.start - start) for code in codes if code.kind not in (Kind.ATOM, Kind.SLACK)]
     placed: Iterable[tuple[Code, int]] = ()
     if others:
-        known = [*(Alignment(*spans) for spans in fixed.items()), *_find_probed(probed, text)]
+        known = (*hypothesis.alignments, *(Alignment(*spans) for spans in fixed.items()))
         whole = [Alignment(shift(code.span, -start), span) for code, span in atoms.items()]
-        placed = _place(others, sentence.segment, hypothesis, known, whole)
+        placed = _place(others, sentence.segment, replace(hypothesis, alignments=known), whole, probed)
     spans = [*((code, Span(at, at)) for code, at in placed), *atoms.items()]
     pieces: list[str | Code] = []
     at = 0
@@ -81,8 +81,8 @@ def _place(
     codes: Sequence[tuple[Code, int]],
     segment: Segment,
     hypothesis: Hypothesis,
-    known: Sequence[Alignment],
     atoms: Sequence[Alignment],
+    probed: Iterable[tuple[Span, str]],
 ) -> Iterator[tuple[Code, int]]:
     text, cuts = hypothesis.text, {at for _, at in codes}
     source = _tokens(segment.text, cuts, [atom.source for atom in atoms])
@@ -91,7 +91,9 @@ def _place(
     if max(len(source), len(target)) > MOST_TOKENS:
         edges = [*(token.start for token in target), len(text)]
         return ((code, edges[at * len(target) // len(segment.text)]) for code, at in codes)
-    links = link_words(source, target, segment.pair, [*hypothesis.alignments, *known])
+    links = link_words(
+        source, target, segment.pair, hypothesis.alignments, list(_find_probed(probed, target))
+    )
     rows, columns = ({token.start: at for at, token in enumerate(side)} for side in (source, target))
     for atom in atoms:
         links[rows[atom.source.start], columns[atom.target.start]] = _ATOM_PULL
@@ -125,16 +127,10 @@ def _cuts_within_words(source: str, cuts: set[int], text: str) -> set[int]:
     return carried | ({1} if 1 in cuts and source[:2].isalpha() and text[:2].isalpha() else set())
 
 
-def _find_probed(probed: Iterable[tuple[Span, str]], text: str) -> Iterator[Alignment]:
-    """Each word of a probe's translation that the sentence has exactly once, give or take an ending."""
-    tokens = tokenize(text)
-    forms = [fold(token.text) for token in tokens]
+def _find_probed(probed: Iterable[tuple[Span, str]], target: Sequence[Token]) -> Iterator[Alignment]:
+    """The words that are in a probe's translation too, give or take an ending."""
     for source, translation in probed:
-        for word in re.findall(r"\w+", fold(translation)):
-            alike = [
-                token
-                for token, form in zip(tokens, forms, strict=True)
-                if fuzz.ratio(word, form) >= _PROBE_LIKENESS
-            ]
-            if len(alike) == 1:
-                yield Alignment(source, Span(alike[0].start, alike[0].end))
+        forms = [fold(word) for word in words(translation)]
+        for token in target:
+            if any(fuzz.ratio(form, fold(token.text)) >= _PROBE_LIKENESS for form in forms):
+                yield Alignment(source, Span(token.start, token.end))

@@ -3,7 +3,7 @@
 Engines get the plain text. What is set aside is enough to write any unchanged part back as it was.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -49,6 +49,26 @@ class Term(NamedTuple):
     span: Span = Span(0, 0)
 
 
+class Characters(NamedTuple):
+    raw: str
+    preserve: bool = False
+    cdata: bool = False
+    domain: str = ""
+
+
+class Mark(NamedTuple):
+    kind: Kind
+    markup: Piece
+    key: Hashable = None
+    """Pairs a CLOSE with its OPEN."""
+    text: str = ""
+    """What an atom reads as."""
+    locked: bool = False
+    """It must keep its order among the other codes."""
+    term: Term | None = None
+    """The term that an OPEN begins."""
+
+
 @dataclass(eq=False)
 class Passage:
     source: Span
@@ -58,6 +78,8 @@ class Passage:
     text: str = ""
     spellings: dict[int, str] = field(default_factory=dict)
     """How the source spells the character at an offset, where that is not the character itself."""
+    references: dict[int, str] = field(default_factory=dict)
+    """By code point: the references, such as `&nbsp;`, that the translation should use too."""
     codes: list[Code] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
     domains: list[tuple[int, str]] = field(default_factory=list)

@@ -1,38 +1,19 @@
 """Turning a run of characters and markup into a passage."""
 
 import unicodedata
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import regex
 
-from mtcore.documents.passage import Code, Kind, Passage, Term
+from mtcore.documents.embedded import split_embedded
+from mtcore.documents.passage import Characters, Code, Kind, Mark, Passage
 from mtcore.documents.splice import Piece
+from mtcore.documents.syntax import LITERAL
 from mtcore.types import Span
 
 _COLLAPSIBLE = regex.compile(r"([ \t\r\n\f]{2,}|[\t\r\n\f]|^ )")
 _WIDE_GAP = regex.compile(r"(?<=[\p{Ll},] )( +)(?=\p{Ll})")
 _GRAPHEME = regex.compile(r"\X")
-
-
-class Characters(NamedTuple):
-    raw: str
-    preserve: bool = False
-    cdata: bool = False
-    domain: str = ""
-
-
-class Mark(NamedTuple):
-    kind: Kind
-    markup: Piece
-    key: Hashable = None
-    """Pairs a CLOSE with its OPEN."""
-    text: str = ""
-    """What an atom reads as."""
-    locked: bool = False
-    """It must keep its order among the other codes."""
-    term: Term | None = None
-    """The term that an OPEN begins."""
 
 
 def fill(passage: Passage, items: Sequence[Characters | Mark], stand_ins: bool = True) -> Passage:
@@ -43,6 +24,12 @@ def fill(passage: Passage, items: Sequence[Characters | Mark], stand_ins: bool =
 
 def plain_passage(text: str, language: str, domain: str = "") -> Passage:
     return fill(Passage(Span(0, len(text)), language), [Characters(text, preserve=True, domain=domain)])
+
+
+def message_passage(text: str, language: str, domain: str = "", stand_ins: bool = True) -> Passage:
+    """A program's message, which may hold HTML."""
+    items = split_embedded(Characters(text, preserve=True, domain=domain), LITERAL)
+    return fill(Passage(Span(0, len(text)), language), list(items), stand_ins)
 
 
 class _Reader:
@@ -108,6 +95,8 @@ class _Reader:
                 self._add_atom(reference[0], regex.sub("<[^<>]*>", "", value))
             else:
                 self._write(value, reference[0])
+                if len(value) == 1 and not value.isascii() and reference[0].endswith(";"):
+                    self._passage.references[ord(value)] = reference[0]
         self._add_composed(run[at:])
 
     def _add_composed(self, text: str) -> None:

@@ -8,14 +8,14 @@ from mtcore.documents.document import Document, Outcome
 from mtcore.documents.its import output
 from mtcore.documents.language_marks import best_language, read_language
 from mtcore.documents.options import DocumentOptions
-from mtcore.documents.passage_reader import plain_passage
+from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
 from mtcore.documents.saved import Saved
 from mtcore.documents.splice import Edit, insertion, splice
 from mtcore.errors import InputError
 from mtcore.text.lines import as_one_line
-from mtcore.text.placeholders import find_placeholders
+from mtcore.text.placeholders import find_placeholders, keeps_its_order
 from mtcore.types import Span
 
 MACHINE_MADE = "# Machine-translated by "
@@ -30,7 +30,7 @@ class Po(Document):
         self._declared = header_fields(self._header.translations[0].value) if self._header else {}
         messages = [entry for entry in entries if entry is not self._header]
         self._passages = {
-            entry: [plain_passage(source, options.pair.source, options.domain) for source in entry.sources]
+            entry: [message_passage(source, options.pair.source, options.domain) for source in entry.sources]
             for entry in messages
             if options.retranslate or not any(found.value for found in entry.translations)
         }
@@ -52,8 +52,16 @@ class Po(Document):
         edits: list[Edit] = []
         for entry, passages in self._passages.items():
             own = [by_passage[passage] for passage in passages]
-            if all(outcome.is_complete for outcome in own):
-                edits += [*self._mark(entry, own, model), self._fill(entry, own)]
+            texts = [
+                splice(source, outcome.edits) for source, outcome in zip(entry.sources, own, strict=True)
+            ]
+            if list(map(_ordered_codes, texts)) != list(map(_ordered_codes, entry.sources)):
+                name = entry.sources[0][:40]
+                self.warnings.append(
+                    f"{self.options.name}: {name!r} left untranslated: its % codes changed order"
+                )
+            elif all(outcome.is_complete for outcome in own):
+                edits += [*self._mark(entry, own, model), self._fill(entry, *texts)]
         if not edits:
             return self.saved.write(self.saved.text)
         saved = self.saved
@@ -61,10 +69,7 @@ class Po(Document):
             saved = replace(saved, encoding="utf-8")
         return saved.write(splice(saved.text, [*self._complete_header(saved), *edits]))
 
-    def _fill(self, entry: Entry, outcomes: Sequence[Outcome]) -> Edit:
-        singular, *plural = (
-            splice(source, outcome.edits) for source, outcome in zip(entry.sources, outcomes, strict=True)
-        )
+    def _fill(self, entry: Entry, singular: str, *plural: str) -> Edit:
         fields = {"msgstr": singular}
         if plural:
             # "One file" cannot serve a form that 21 takes too.
@@ -124,3 +129,9 @@ class Po(Document):
         if self._header:
             return [Edit(self._header.translations[0].source, [spelled])]
         return [insertion(0, self._newline.join(['msgid ""', spelled, "", ""]))]
+
+
+def _ordered_codes(message: str) -> list[str]:
+    """A program fills these in by position, and some may be in tags, where no engine saw them."""
+    codes = (span.of(message) for span in find_placeholders(message))
+    return [code for code in codes if code.startswith("%") and keeps_its_order(code)]

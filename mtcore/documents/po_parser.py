@@ -11,7 +11,7 @@ from mtcore.types import Span
 PO_DECLARATION = re.compile(rb'^"Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)', re.MULTILINE | re.IGNORECASE)
 
 _LINE = re.compile(r"[^\r\n]+")
-_STRINGS = re.compile(r'\s*(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
+_STRINGS = re.compile(r'\s*+(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
 _ESCAPE = re.compile(r"(?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{1,2})+|\\.")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _ESCAPED = str.maketrans({"\\": r"\\", '"': r"\""} | {value: f"\\{key}" for key, value in _CONTROLS.items()})

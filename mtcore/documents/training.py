@@ -1,7 +1,6 @@
 """Training material from documents: parallel HTML or XML, and XLIFF, TMX and PO, as files or in folders."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from mtcore.documents.markup import parse
 from mtcore.documents.options import DocumentOptions
 from mtcore.documents.pairing import sentence_pairs, whole_pair
 from mtcore.documents.parallel import match_passages
+from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_parser import PO_DECLARATION, header_fields, parse_po
 from mtcore.documents.saved import Saved
@@ -143,5 +143,5 @@ def _read_po(path: Path, languages: LanguagePair, encoding: str) -> Iterator[Sen
             singular = plurals.of_one if plurals and plurals.of_one < len(forms) else 0
             forms = [forms.pop(singular), *forms[-1:]] if len(forms) > 1 else ["", *forms]
         for texts in zip(entry.sources, forms, strict=False):
-            source, target = (unicodedata.normalize("NFC", " ".join(side.split())) for side in texts)
-            yield SentencePair(target, source) if is_reversed else SentencePair(source, target)
+            ordered = texts[::-1] if is_reversed else texts
+            yield whole_pair(*(message_passage(side, "und", stand_ins=False) for side in ordered))

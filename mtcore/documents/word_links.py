@@ -9,6 +9,7 @@ the evidence of names, numbers, punctuation and cognates to the words between th
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ _SHAPES = str.maketrans("“”„«»‘’‹›「」。、！？¿¡", '""""
 REPORTED = 14.0
 COGNATE = 11.0
 SAME_MEANING = 4.0
+HINTED = 4.0
 SMALL_FOR_SMALL = -1.0
 SMALL_FOR_CONTENT = -2.5
 WORD_FOR_PUNCTUATION = -5.0
@@ -54,13 +56,13 @@ def link_words(
     target: Sequence[Token],
     pair: LanguagePair,
     reported: Sequence[Alignment] = (),
+    hinted: Sequence[Alignment] = (),
 ) -> Matrix:
     """For each source token and each target token, about how likely it is that they are linked."""
     one, other = _describe(source, pair.source), _describe(target, pair.target)
     scores = _looks(one, other)
-    given = np.zeros(scores.shape, dtype=bool)
-    for alignment in reported:
-        given[_covered(source, alignment.source), _covered(target, alignment.target)] = True
+    scores += HINTED * _grid(source, target, hinted) * (other.classes == _CONTENT)
+    given = _grid(source, target, reported)
     # Within a reported phrase, looks still decide which word is which.
     scores += REPORTED * (2 * given - (given.any(axis=1, keepdims=True) | given.any(axis=0)))
     affinity = np.exp(scores)
@@ -77,6 +79,7 @@ def link_words(
     return spread
 
 
+@lru_cache(maxsize=20_000)
 def fold(word: str) -> str:
     """Without case, accents, or the variety of quotation marks."""
     letters = unicodedata.normalize("NFKD", word.casefold().translate(_SHAPES))
@@ -119,6 +122,13 @@ def _looks(one: Side, other: Side) -> Matrix:
     ratio = np.log(lengths[:, None] / lengths.mean() / (other_lengths / other_lengths.mean()))
     scores += LENGTH_DIFFERS * np.abs(ratio) * ~is_small
     return scores
+
+
+def _grid(source: Sequence[Token], target: Sequence[Token], links: Sequence[Alignment]) -> NDArray[np.bool_]:
+    grid = np.zeros((len(source), len(target)), dtype=bool)
+    for link in links:
+        grid[_covered(source, link.source), _covered(target, link.target)] = True
+    return grid
 
 
 def _covered(tokens: Sequence[Token], span: Span) -> slice:

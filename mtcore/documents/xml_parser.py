@@ -16,6 +16,7 @@ from mtcore.types import Span
 
 MOST_ENTITIES = 5_000
 MOST_ENTITY_LEVELS = 16
+MOST_PREFIXES = 256
 MOST_EXPANDED = 1_000_000  # characters, beyond as many as the document has itself
 
 _TOKEN = re.compile(
@@ -41,6 +42,8 @@ def parse_xml(source: str, name: str, depth: int = MARKUP_DEPTH) -> Tree:
                 if len(stack) > depth:
                     raise too_deep(name, depth)
                 element = _element(token, stack[-1], syntax)
+                if len(element.prefixes) > MOST_PREFIXES:
+                    raise LimitError(f"{name} has more than the limit of {MOST_PREFIXES} namespace prefixes")
                 stack[-1].children.append(element)
                 if not token[0].endswith("/>"):
                     stack.append(element)

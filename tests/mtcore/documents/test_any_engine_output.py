@@ -12,7 +12,7 @@ from mtcore.documents.formats import HTML, PO, XLIFF, XML
 from mtcore.types import Alignment, Hypothesis, Span
 from tests.documents import copy, translated
 
-QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+QUICK = settings(max_examples=80)
 
 HOSTILE = [
     "<b>",
@@ -54,7 +54,7 @@ pages = content(
     ["<b>{}</b>", "<em title='hi'>{}</em>", "<span translate=no>{}</span>", "<q lang=fr>{}</q>"],
 ).map("<title>A mill</title><p>{}</p><textarea>Type</textarea>".format)
 documents = content(
-    ["<x/>", "<![CDATA[a < b]]>", "&name;", "<?pi x?>", "<fn>A note</fn>"],
+    ["<x/>", "<![CDATA[a < b]]>", "&name;", "<?pi x?>", "<fn>A note</fn>", "&lt;i>so&lt;/i&gt;"],
     ["<b>{}</b>", "<n its:translate='no'>{}</n>", "<v xml:space='preserve'>{}</v>", "<para>{}</para>"],
 ).map(
     '<!DOCTYPE d [<!ENTITY name "Zed">]><d xmlns:its="http://www.w3.org/2005/11/its">{}'

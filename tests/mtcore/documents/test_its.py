@@ -116,7 +116,8 @@ def test_linked_rules_come_from_the_request_and_never_from_the_disk(tmp_path, mo
     (tmp_path / "rules.xml").write_bytes(rules)
     monkeypatch.chdir(tmp_path)
     document = with_rules("", "<k>Kept</k><p>Sent</p>", 'xlink:href="./rules.xml"')
-    assert sent(document, XML, linked_files={"rules.xml": rules}) == ["Sent"]
+    for name in "rules.xml", "./rules.xml":
+        assert sent(document, XML, linked_files={name: rules}) == ["Sent"]
     with pytest.raises(InputError, match=r"links to rules\.xml"):
         sent(document, XML)
 

@@ -95,6 +95,19 @@ def test_a_legacy_encoding_is_kept_while_it_can_hold_the_translation():
     assert 'msgid "Café"\nmsgstr "→"' in after
 
 
+def test_html_in_a_message_is_placed_like_any_tag_and_other_brackets_are_prose():
+    message = catalogue("es", 'msgid "The <a href=\\"%s\\">blue</a> valve<br>See <file>"\nmsgstr ""\n')
+    written = translated(message, PO, {"The blue valve": "La válvula azul", "See <file>": "Ver <archivo>"})
+    assert polib.pofile(written)[0].msgstr == 'La válvula <a href="%s">azul</a><br>Ver <archivo>'
+
+
+def test_a_message_whose_codes_changed_order_stays_untranslated():
+    message = catalogue("es", 'msgid "<a href=%s>Anna</a> has %d"\nmsgstr ""\n')
+    document = opened(message, PO)
+    assert document.write([Hypothesis("%d tiene Anna")]) == message
+    assert "changed order" in document.warnings[0]
+
+
 def test_languages_are_not_mixed():
     with pytest.raises(InputError, match="holds translations into fr, not es"):
         sent(catalogue("fr", 'msgid "Yes"\nmsgstr "Oui"\n'), PO)

@@ -26,6 +26,15 @@ def test_prolog_quotes_entities_and_cdata_stay_as_written():
     )
 
 
+def test_html_held_as_text_keeps_its_tags_from_the_engine():
+    document = (
+        "<d><t><![CDATA[<p class=x>A <b>red</b> mill</p>]]></t><t>Or &lt;i>not&lt;/i&gt; &lt;hr></t></d>"
+    )
+    assert translated(document, XML) == (
+        "<d><t><![CDATA[<p class=x>A <b>RED</b> MILL</p>]]></t><t>OR &lt;i>NOT&lt;/i&gt; &lt;HR&gt;</t></d>"
+    )
+
+
 def test_characters_that_the_declared_encoding_lacks_become_references():
     head = b'<?xml version="1.0" encoding="ISO-8859-1"?>'
     written = translated(head + b"<d><![CDATA[caf\xe9]]></d>", XML, {"café": "té €"})
@@ -54,7 +63,7 @@ def test_nothing_that_a_doctype_names_is_loaded(tmp_path):
         f'[<!ENTITY file SYSTEM "{(tmp_path / "private.txt").as_uri()}">]><d>See &file; and&nbsp;&other;</d>'
     )
     assert sent(document, XML) == ["See &file; and\xa0&other;"]
-    assert translated(document, XML).endswith("<d>SEE &file; AND\xa0&other;</d>")
+    assert translated(document, XML).endswith("<d>SEE &file; AND&nbsp;&other;</d>")
 
 
 @pytest.mark.parametrize(

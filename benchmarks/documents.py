@@ -1,0 +1,83 @@
+"""Whether a document ten times the size takes ten times as long: `python -m benchmarks.documents DATA`.
+
+It times opening a document and writing it back, in processor seconds. The engine, which is not timed,
+reverses each sentence's words, so that every tag has to be placed.
+"""
+
+import html
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mtcore.documents.formats import HTML, PLAIN, PO, XLIFF, XML, open_document
+from mtcore.documents.options import DocumentOptions
+from mtcore.documents.po_parser import spell_field
+from mtcore.text.languages import LanguagePair
+from mtcore.text.lines import read_lines
+from mtcore.types import Hypothesis
+
+SMALL = 1_000  # sentences
+
+_RULES = (
+    '<rules xmlns="http://www.w3.org/2005/11/its" version="2.0">'
+    '<withinTextRule selector="//k" withinText="yes"/>'
+    '<domainRule selector="//s" domainPointer="@topic"/></rules>'
+)
+
+
+def tagged(line: str, start: str, end: str) -> str:
+    words = html.escape(line).split()
+    return " ".join([*words[:2], start + " ".join(words[2:4]) + end, *words[4:]])
+
+
+def each(template: str, start: str, end: str, lines: Sequence[str]) -> str:
+    return "".join(template.format(tagged(line, start, end)) for line in lines)
+
+
+def xml(lines: Sequence[str]) -> str:
+    return f"<d>{_RULES}" + each('<s topic="news">{}</s>', "<k>", "</k>", lines) + "</d>"
+
+
+def xliff(lines: Sequence[str]) -> str:
+    units = each("<trans-unit><source>{}</source></trans-unit>\n", '<g id="1">', "</g>", lines)
+    return f"<xliff><file>{units}</file></xliff>"
+
+
+SHAPES: dict[str, tuple[str, Callable[[Sequence[str]], str]]] = {
+    "HTML, a paragraph a sentence": (HTML, lambda lines: each("<p>{}</p>\n", "<b>", "</b>", lines)),
+    "HTML, one paragraph": (HTML, lambda lines: each("{} ", "<b>", "</b>", lines)),
+    "XML with global rules": (XML, xml),
+    "XLIFF": (XLIFF, xliff),
+    "PO": (PO, lambda lines: "".join(spell_field("msgid", line, "\n") + '\nmsgstr ""\n\n' for line in lines)),
+    "Plain text, one line": (PLAIN, " ".join),
+}
+
+
+def clock() -> float:
+    """With the children's time, since selectors run in one."""
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def seconds(content: bytes, mime_type: str) -> float:
+    began = clock()
+    document = open_document(content, mime_type, DocumentOptions(LanguagePair("en", "es")))
+    opening = clock() - began
+    answers = [Hypothesis(" ".join(reversed(segment.text.split()))) for segment in document.segments]
+    began = clock()
+    document.write(answers)
+    return opening + clock() - began
+
+
+def main(data: Path) -> None:
+    lines = read_lines(data / "corpora/wmtnews-en-es/test.en")[:SMALL]
+    print(f"| Document | {SMALL:,} sentences | {10 * SMALL:,} sentences | Ratio |\n|---|---|---|---|")
+    for name, (mime_type, make) in SHAPES.items():
+        small = min(seconds(make(lines).encode(), mime_type) for _ in range(2))
+        large = seconds(make(lines * 10).encode(), mime_type)
+        print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / small:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
