@@ -1,5 +1,6 @@
 """Parallel corpora: reading them, leaving out pairs that would teach nothing, and sparing some for tuning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import iter_lines, read_lines, require_equal_lengths
 from mtcore.text.tokens import words
 from mtcore.types import Alignment
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 MOST_TOKENS = 200
 MOST_CHARACTERS = 2000
@@ -91,7 +94,12 @@ def _read_columns(path: Path, encoding: str) -> Iterator[SentencePair]:
             raise InputError(
                 f"{path}, line {number}: no tab between source and target; for two files, give both"
             )
-        yield SentencePair(source.strip(), rest.partition("\t")[0].strip())
+        yield SentencePair(_unquoted(source.strip()), _unquoted(rest.partition("\t")[0].strip()))
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets wrap a cell that holds quotation marks in more of them, and double its own."""
+    return cell[1:-1].replace('""', '"') if '""' in cell[1:-1] and _QUOTED.fullmatch(cell) else cell
 
 
 def _fault(pair: SentencePair) -> str | None:

@@ -14,6 +14,8 @@ from mtcore.models.text_align import TextAligner
 from mtcore.progress import Progress, silent
 from mtcore.text.languages import LanguagePair
 
+LEAST_JUMP_COST = 0.01
+
 
 def train_memory(
     folder: Path,
@@ -34,5 +36,7 @@ def train_memory(
         )
         engine = MemoryEngine(aligner, finder, fragments, SentenceMemory.of([*pairs, *also_recalled]))
         if tune:
-            engine.weights = engine.tuned_weights(tune, progress)
+            weights = engine.tuned_weights(tune, progress)
+            # A tiny tune set can end up rewarding jumps, which would shuffle words that nothing else orders.
+            engine.weights = weights | {"distortion": min(weights["distortion"], -LEAST_JUMP_COST)}
         engine.save(scratch)

@@ -101,7 +101,7 @@ def _default_weights(model: PosteditModel) -> dict[str, float]:
         f"{table}_{name}": weight / len(tables) for table in tables for name, weight in _TABLE_WEIGHTS.items()
     }
     weights |= {name: 1.6 / len(names) for name in names}
-    return weights | {"class_lm": 1.2, "words": 6.0, "distortion": -2.5, "lm_unknown": 2.0, EDITS: -2.5}
+    return weights | {"class_lm": 1.2, "words": 4.0, "distortion": -2.5, "lm_unknown": 2.0, EDITS: -2.5}
 
 
 def _language_models(model: PosteditModel) -> dict[str, LanguageModel]:

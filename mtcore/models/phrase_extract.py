@@ -84,9 +84,9 @@ def tabulate(corpus: AlignedCorpus, found: Occurrences) -> tuple[PhraseTable, In
     inverse, direct = lexical_weights(corpus, found)
     best = _best_of_each(rows, inverse + direct, len(keys))
     scores = [
-        _kneser_ney(counts, targets, sources),
+        smoothed_conditional(counts, targets, sources),
         inverse[best],
-        _kneser_ney(counts, sources, targets),
+        smoothed_conditional(counts, sources, targets),
         direct[best],
         -1 / counts,
     ]
@@ -117,8 +117,8 @@ def _best_of_each(rows: Longs, merits: Reals, size: int) -> Longs:
     return best
 
 
-def _kneser_ney(counts: Longs, given: Ints, predicted: Ints) -> Reals:
-    """The log of p(predicted | given) for each row."""
+def smoothed_conditional(counts: Longs, given: Ints, predicted: Ints) -> Reals:
+    """The log of p(predicted | given) for each row, by modified Kneser-Ney."""
     seen = np.bincount(np.minimum(counts, 5), minlength=6)[1:5] + 1.0
     times = np.arange(1, 4)
     by_count = times - (times + 1) * seen[0] / (seen[0] + 2 * seen[1]) * seen[1:] / seen[:-1]

@@ -24,7 +24,7 @@ from mtcore.native import align as native
 from mtcore.progress import Progress, silent, track
 
 STEM_LETTERS = 5
-MODEL1_ROUNDS, HMM_ROUNDS = 3, 4
+MODEL1_ROUNDS, HMM_ROUNDS = 5, 4
 NEGLIGIBLE_COUNT = 1e-3
 """Once the HMM has had a round, pairs expected less often than this are forgotten."""
 SENTENCES_A_TASK = 1000

@@ -16,7 +16,7 @@ from mtcore.text.languages import base_language, is_unspaced
 from mtcore.text.spacing import Spacing, gaps, learn_spacing
 from mtcore.text.subwords import UNSPACED_LETTER, Subwords
 from mtcore.text.tokens import Token
-from mtcore.text.truecase import Casing, learn_casing, restore_case, truecase
+from mtcore.text.truecase import Casing, learn_casing, lowering, restore_case, truecase
 from mtcore.types import Span
 
 SPACING_SAMPLE = 10000
@@ -26,6 +26,7 @@ _LONGEST_CACHED = 30
 _ELIDING_LANGUAGES = frozenset({"fr", "it", "ca", "oc", "co", "ht", "wa"})
 _AFTER_APOSTROPHE = regex.compile(r"(?<=['’])")
 _BEFORE_APOSTROPHE = regex.compile(r"(?=['’])")
+_LETTERS_AND_APOSTROPHES = regex.compile(r"[\p{L}\p{M}'’]+")
 _UNSPACED_RUN = regex.compile(f"({UNSPACED_LETTER}+)", regex.V1)
 
 
@@ -69,15 +70,15 @@ class Preparer:
         sample = texts[:: len(texts) // SPACING_SAMPLE + 1]
         spacing = learn_spacing(map(self._spaced_pieces, sample)) | self._habits.spacing
         sentences = (_normalized(text, self._pieces(text)) for text in texts)
-        casing = learn_casing(sentences, translations) | self._habits.casing
+        casing = learn_casing(sentences, self.language, translations) | self._habits.casing
         return Preparer(replace(self._habits, casing=casing, spacing=spacing), self._subwords)
 
     def words(self, text: str) -> list[str]:
-        return truecase(_normalized(text, self._pieces(text)), self._habits.casing)
+        return truecase(_normalized(text, self._pieces(text)), self.language, self._habits.casing)
 
     def spellings(self, word: str) -> list[str]:
         """The cases in which a word has been seen, commonest first."""
-        return self._habits.casing.get(word.lower(), [])
+        return self._habits.casing.get(lowering(self.language)(word), [])
 
     def tokens(self, text: str, whole: Sequence[Span] = ()) -> list[Token]:
         """The model's words with their offsets in `text`. Each span in `whole` is one token, as written."""
@@ -89,7 +90,9 @@ class Preparer:
             found.append(Token(span.of(text), *span))
             done = span.end
         found += _locate(self._pieces(text[done:]), text, done)
-        words = truecase(_normalized(text, [token.text for token in found]), self._habits.casing)
+        words = truecase(
+            _normalized(text, [token.text for token in found]), self.language, self._habits.casing
+        )
         return [
             token if at in kept else Token(word, token.start, token.end)
             for at, (word, token) in enumerate(zip(words, found, strict=True))
@@ -97,7 +100,7 @@ class Preparer:
 
     def join(self, words: Sequence[Word], source: str = "") -> tuple[str, list[Span]]:
         """Space and capitalise the words of a translation of `source`. Gives each word's span too."""
-        cased = restore_case([word.text for word in words], source)
+        cased = restore_case([word.text for word in words], self.language, source)
         texts = [
             word.text if word.fixed else self._with_apostrophe(text)
             for word, text in zip(words, cased, strict=True)
@@ -143,7 +146,7 @@ class Preparer:
 
     def _split_clitics(self, piece: str) -> list[str]:
         """Only between letters: the parts of `5'9` or `90's` would not find each other again."""
-        if piece.isalpha() or not piece.replace("'", "").replace("’", "").isalpha():
+        if piece.isalpha() or not _LETTERS_AND_APOSTROPHES.fullmatch(piece):
             return [piece]
         return [part for part in self._clitic_boundary.split(piece) if part]
 

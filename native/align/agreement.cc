@@ -63,7 +63,8 @@ Model::Side Model::estimate(std::span<const float> frequencies, const std::vecto
     const double frequency = word < frequencies.size() ? frequencies[word] : 0;
     const double unigram = (frequency + 0.5) / total;
     const double null = std::max(frequency - linked[word], 0.0) / unlinked;
-    side.words.push_back({unigram, 0.9 * null + 0.1 * unigram, 1 / (linked[word] + kSmoothing)});
+    // Left to its own counts, the empty word would keep every word that an early round failed to link.
+    side.words.push_back({unigram, (null + unigram) / 2, 1 / (linked[word] + kSmoothing)});
   }
   return side;
 }

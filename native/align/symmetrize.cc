@@ -8,7 +8,7 @@
 namespace plait::align {
 namespace {
 
-constexpr double kLikelyEnough = 0.15;
+constexpr double kLikelyEnough = 0.2;
 constexpr int kUnlinked = -1;
 constexpr std::pair<int, int> kNeighbours[] = {{-1, 0},  {0, -1}, {1, 0},  {0, 1},
                                                {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
