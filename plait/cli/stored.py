@@ -10,7 +10,7 @@ from plait.kinds import STRATEGIES
 OutputPaths = Annotated[
     list[Path] | None,
     Argument(
-        metavar="OUTPUTS...",
+        metavar="OUTPUTS",
         help="Files, or a folder of them, one an engine: a line a segment, Moses n-best or JSON Lines.",
     ),
 ]

@@ -35,7 +35,7 @@ def cells(system: System, comparison: Comparison) -> list[str]:
     baseline = comparison.baseline_system
     return [
         *(f"{score:.2f}{'*' if system.differs(metric) else ' '}" for metric, score in system.scores.items()),
-        "baseline" if system is baseline else f"{system.bleu - baseline.bleu:+.2f}",
+        "baseline" if system is baseline else f"{system.bleu - baseline.bleu:+z.2f}",
         f"{system.p_values['BLEU']:.3f}" if system.p_values else "",
         "" if system.tuning_seconds is None else f"{system.tuning_seconds:.1f}",
         "" if system.milliseconds is None else f"{system.milliseconds:.2f}",

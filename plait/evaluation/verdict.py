@@ -9,15 +9,18 @@ def verdict(comparison: Comparison) -> list[str]:
 
 
 def helps(comparison: Comparison) -> bool:
-    best = comparison.best_strategy
-    return best.bleu > comparison.baseline_system.bleu and best.differs()
+    """The best of many strategies wins by luck more often, so it must clear a higher bar (Bonferroni)."""
+    best, tried = comparison.best_strategy, len(comparison.of_kind("strategy"))
+    return best.bleu > comparison.baseline_system.bleu and best.p_values["BLEU"] * tried < SIGNIFICANT
 
 
 def _on_combining(comparison: Comparison) -> list[str]:
     best, baseline = comparison.best_strategy, comparison.baseline_system
     gain = best.bleu - baseline.bleu
-    finding = f"{best.name} scores {gain:+.2f} BLEU against {baseline.name}, the best engine on the tune set"
+    finding = f"{best.name} scores {gain:+z.2f} BLEU against {baseline.name}, the best engine on the tune set"
     chance = f"p = {best.p_values['BLEU']:.3f}"
+    if (tried := len(comparison.of_kind("strategy"))) > 1:
+        chance += f", the best of {tried} tried"
     if helps(comparison):
         sentences = [f"Combining helps: {finding} ({chance})."]
     elif gain > 0:
@@ -30,7 +33,7 @@ def _on_combining(comparison: Comparison) -> list[str]:
     if rival.bleu > baseline.bleu:
         sentences.append(
             f"On the test set the best engine is {rival.name}, against which {best.name} scores "
-            f"{best.bleu - rival.bleu:+.2f} BLEU."
+            f"{best.bleu - rival.bleu:+z.2f} BLEU."
         )
     return sentences
 
@@ -42,7 +45,7 @@ def _on_dropping(comparison: Comparison) -> list[str]:
         return [f"No engine could be dropped: each is worth over {NEGLIGIBLE_BLEU} BLEU on the tune set."]
     full = next(system for system in comparison.of_kind("strategy") if system.name == dropping.strategy)
     change, names = dropping.bleu - full.bleu, ", ".join(dropping.engines)
-    finding = f"{dropping.strategy} changes by {change:+.2f} BLEU (p = {dropping.p_value:.3f})"
+    finding = f"{dropping.strategy} changes by {change:+z.2f} BLEU (p = {dropping.p_value:.3f})"
     if change < -NEGLIGIBLE_BLEU and dropping.p_value < SIGNIFICANT:
         return [f"Least needed: {names}. Dropping them has a cost, though: {finding}."]
     return [f"Could be dropped: {names}. Tuned again on the rest, {finding}."]
@@ -51,8 +54,10 @@ def _on_dropping(comparison: Comparison) -> list[str]:
 def _on_cascade(comparison: Comparison) -> list[str]:
     if (cascade := comparison.cascade) is None:
         return []
+    if len(comparison.of_kind("engine")) - len(cascade.dear) < 2:
+        return ["A cascade needs two cheap engines or more, since confidence comes from their agreement."]
     point = min(cascade.points, key=lambda point: abs(point.saved - 0.5))
     return [
         f"A cascade with threshold {point.threshold:.3f} saves {point.saved:.0%} of the calls to "
-        f"{', '.join(cascade.dear)}, and changes BLEU by {point.bleu - cascade.points[0].bleu:+.2f}."
+        f"{', '.join(cascade.dear)}, and changes BLEU by {point.bleu - cascade.points[0].bleu:+z.2f}."
     ]

@@ -8,8 +8,10 @@ from combiner.strategy import Setup
 from mtcore.errors import InputError
 from mtcore.types import Example, Hypothesis
 from plait.evaluation.compare import Comparer, Plan
+from plait.evaluation.results import Comparison, System
 from plait.evaluation.split import Split
 from plait.evaluation.table import as_text
+from plait.evaluation.verdict import verdict
 from plait.kinds import strategy_class
 from tests.noisy_engines import ERROR_RATES, noisy_examples, write_folder
 from tests.support import EN_ES, module, plait, program
@@ -90,6 +92,15 @@ def test_it_says_plainly_when_combining_does_not_help():
     comparison, _ = Comparer(tune, test, Plan({strategy_class("mbr"): Setup(tune.engines)})).compare()
     assert "Combining does not help: at best, mbr" in as_text(comparison)
     assert "Could be dropped: noise." in as_text(comparison)
+
+
+@pytest.mark.parametrize(
+    ("tried", "opening"), [(1, "Combining helps"), (5, "Combining does not help measurably")]
+)
+def test_a_narrow_win_among_many_strategies_is_put_down_to_chance(tried, opening):
+    systems = [System("a", "engine", {"BLEU": 30, "chrF": 60}, {})]
+    systems += [System(f"s{at}", "strategy", {"BLEU": 31, "chrF": 60}, {"BLEU": 0.03}) for at in range(tried)]
+    assert verdict(Comparison("es", 9, 9, {}, "a", systems))[0].startswith(opening)
 
 
 def test_folders_with_different_engines_are_refused():
