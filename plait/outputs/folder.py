@@ -17,7 +17,9 @@ from plait.config import Limits
 SYSTEMS, SOURCE, REFERENCE, DOCS = "systems", "source.txt", "reference.txt", "docs.tsv"
 UNKNOWN_LANGUAGE = "und"
 DEFAULT_LIMITS = Limits()
-_NOT_AN_ENGINE = re.compile(r"\..*|.*~|source\.txt|reference\d*\.txt|docs\.tsv|desktop\.ini|Thumbs\.db")
+_NOT_AN_ENGINE = re.compile(
+    r"\..*|.*~|source\.txt|reference\d*\.txt|docs\.tsv|.*weights\.json|desktop\.ini|Thumbs\.db"
+)
 
 
 class Row(NamedTuple):

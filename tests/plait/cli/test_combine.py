@@ -106,3 +106,10 @@ def test_tuning_live_engines_gives_the_weights_of_their_stored_outputs(folder):
     ]
     plait("tune", "--config", configure(folder, "live.json"), "--model", "best", *files)
     assert Weights.load(folder / "live.json") == Weights.load(folder / "weights.json")
+
+
+def test_live_engines_give_what_their_stored_outputs_give(folder):
+    source, weights = folder / "tune/source.txt", folder / "weights.json"
+    config = configure(folder, weights.name)
+    live = plait("translate", "--config", config, "--from", "en", "--to", "es", "--lines", "-i", source)
+    assert live.stdout == combine(folder / "tune/systems", "--source", source, "--weights", weights).stdout

@@ -12,7 +12,16 @@ from tests.support import EN_ES, write_lines
 
 
 def test_a_folders_other_files_are_never_taken_for_engines(tmp_path):
-    for name in ["a.txt", "b.de.jsonl", "source.txt", "reference2.txt", "gold.txt", "out.txt", ".DS_Store"]:
+    for name in [
+        "a.txt",
+        "b.de.jsonl",
+        "source.txt",
+        "reference2.txt",
+        "gold.txt",
+        "out.txt",
+        ".DS_Store",
+        "weights.json",
+    ]:
         write_lines(tmp_path / name, ['"uno"'])
     files = Outputs.find([tmp_path], reference=tmp_path / "gold.txt", written=tmp_path / "out.txt")
     assert list(files.engines) == ["a", "b.de"]
