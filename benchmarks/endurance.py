@@ -22,8 +22,9 @@ from benchmarks.servers import ServerProcess, write_config
 from plait import AsyncClient, PlaitError
 
 CLIENTS = 64
-DEADLINE = 3.0
-OUTAGE, CALM = 4.0, 1.0
+DEADLINE = 6.0
+OUTAGE, CALM = 7.0, 1.0
+SOURCE = "Order {} left today."
 WORDINGS = {
     "a": "El pedido {} ha salido hoy.",
     "b": "El pedido {} salió hoy.",
@@ -46,7 +47,10 @@ class Tally:
 
 
 class Trial:
-    def __init__(self, scratch: Path, running: ExitStack) -> None:
+    def __init__(self, scratch: Path, running: ExitStack, requests: int) -> None:
+        self._numbers = range(100_000, 100_000 + requests)
+        for name, wording in {"source": SOURCE, **WORDINGS}.items():
+            (scratch / name).write_text("\n".join(map(wording.format, self._numbers)), encoding="utf-8")
         self.tally = Tally()
         self._scratch = scratch
         self._running = running
@@ -55,12 +59,12 @@ class Trial:
         self._addresses = {name: engine.address for name, engine in self._engines.items()}
         self._combiner = running.enter_context(ServerProcess.serve(self._write_config()))
 
-    async def run(self, requests: int, clients: int = CLIENTS) -> Tally:
-        numbers = iter(range(100_000, 100_000 + requests))
+    async def run(self) -> Tally:
+        numbers, tenth = iter(self._numbers), len(self._numbers) // 10
         address = self._combiner.address
         async with asyncio.TaskGroup() as tasks:
             troubles = [tasks.create_task(self._harm_engines()), tasks.create_task(self._reload_often())]
-            await asyncio.gather(*(self._client(address, numbers, requests // 10) for _ in range(clients)))
+            await asyncio.gather(*(self._client(address, numbers, tenth) for _ in range(CLIENTS)))
             for trouble in troubles:
                 trouble.cancel()
         return self.tally
@@ -71,7 +75,7 @@ class Trial:
             for number in numbers:
                 began = time.monotonic()
                 try:
-                    text = f"Order {number} left today."
+                    text = SOURCE.format(number)
                     response = await client.translate(text, source="en", target="es", timeout=DEADLINE)
                 except PlaitError as error:
                     tally.failures[str(error)] += 1
@@ -114,8 +118,7 @@ class Trial:
             self.tally.events["reloaded" if is_sound else "given a bad file"] += 1
 
     def _start_engine(self, name: str, address: str) -> ServerProcess:
-        script = f"s/^Order \\([0-9]*\\) .*/{WORDINGS[name].format(chr(92) + '1')}/"
-        engine = {"kind": "command", "command": ["sed", "--unbuffered", script]}
+        engine = {"kind": "replay", "source": "source", "output": name}
         config = write_config(self._scratch / f"{name}.toml", {"engines": {name: engine}})
         return self._running.enter_context(ServerProcess.serve(config, listen=address))
 
@@ -132,7 +135,7 @@ class Trial:
 
 async def main(requests: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
-        tally = await Trial(Path(scratch), running).run(requests)
+        tally = await Trial(Path(scratch), running, requests).run()
     print(
         f"answered {tally.answered}, failed {dict(tally.failures) or 0}, another's answer {tally.strangers}"
     )

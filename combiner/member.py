@@ -6,8 +6,9 @@ import random
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from combiner.faults import log_fault
 from combiner.observer import Observer
@@ -29,7 +30,7 @@ class Terms:
     """What an engine is asked for, and how."""
 
     languages: tuple[LanguagePair, ...] = ()
-    batch_size: float = math.inf
+    batch_size: int | None = None
     timeout: float | None = None
     """Seconds for one batch."""
 
@@ -77,7 +78,9 @@ class Member(Engine):
             await self.engine.close()
 
     async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
-        if shared := call.asked.get((self, tuple(segments))):
+        if not call.asked:  # the request's own call, which there is nobody to share with
+            reply = await self._answer(segments, call)
+        elif shared := call.asked.get((self, tuple(segments))):
             await asyncio.wait([shared], timeout=call.deadline.timeout)
             reply = self.outcome(shared, 0.0)
         else:
@@ -85,8 +88,7 @@ class Member(Engine):
         own, *nested = reply.reports
         if own.error:
             raise own.error
-        answers = (Answer(answer.hypotheses[: call.nbest], answer.pool) for answer in reply.answers)
-        return Reply(tuple(answers), tuple(nested))
+        return Reply(tuple(_encodable(answer, call.nbest) for answer in reply.answers), tuple(nested))
 
     def ask(self, segments: Sequence[Segment], call: Call) -> asyncio.Task[Reply]:
         """Begin a call that the rest of the request can share. It never fails: its first report tells."""
@@ -159,16 +161,16 @@ class Member(Engine):
             self._hung_at = now
 
 
-def _batches(segments: Sequence[Segment], size: float) -> Iterator[Sequence[Segment]]:
-    """Batches that cut a document only when it is too long for one, and then always at the same places."""
-    if len(segments) <= size:
+def _batches(segments: Sequence[Segment], size: int | None) -> Iterator[Sequence[Segment]]:
+    """Batches of one domain. A document is cut only if it is too long for one, and always in the same way."""
+    if size is None or len(segments) <= 1:
         yield segments
         return
     batch: list[Segment] = []
-    for document, neighbours in groupby(segments, key=lambda segment: segment.document):
-        run, step = list(neighbours), int(size) if document else 1
+    for (domain, document), neighbours in groupby(segments, attrgetter("domain", "document")):
+        run, step = list(neighbours), size if document else 1
         for piece in (run[at : at + step] for at in range(0, len(run), step)):
-            if len(batch) + len(piece) > size:
+            if batch and (len(batch) + len(piece) > size or batch[0].domain != domain):
                 yield batch
                 batch = []
             batch += piece
@@ -176,6 +178,6 @@ def _batches(segments: Sequence[Segment], size: float) -> Iterator[Sequence[Segm
 
 
 def _encodable(answer: Answer, depth: int) -> Answer:
-    """Drop hypotheses with a lone surrogate, which neither protobuf nor a file can hold."""
-    kept = tuple(h for h in answer.hypotheses[:depth] if not _SURROGATE.search(h.text))
-    return answer if len(kept) == len(answer.hypotheses) else replace(answer, hypotheses=kept)
+    """At most `depth` hypotheses, and none with a lone surrogate, which no message or file can hold."""
+    kept = [h for h in answer.hypotheses[:depth] if not _SURROGATE.search(h.text)]
+    return answer if len(kept) == len(answer.hypotheses) else Answer(tuple(kept), answer.pool)

@@ -10,7 +10,7 @@ class Observer:
     """Called on the event loop. This one ignores everything."""
 
     def asked(self, report: Report, segments: int) -> None:
-        """An engine or combination answered, or failed to."""
+        """An engine answered, or failed to."""
 
     def combined(self, combination: str, strategy: str, seconds: float, answers: Sequence[Answer]) -> None:
         """A strategy turned pools into answers."""

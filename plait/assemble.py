@@ -154,7 +154,7 @@ class Models(Mapping[str, Member]):
             offered = [pair for member in members for pair in member.pairs]
             for pair in settings.languages or (offered if not combination.pairs else ()):
                 combiner.weights.require_language(pair.target)
-        return Member(name, combination, Terms(settings.languages), self._observer)
+        return Member(name, combination, Terms(settings.languages), Observer())
 
     def _share_calls(self) -> None:
         """An engine that a request reaches by several paths is asked for the most that any of them needs."""

@@ -4,15 +4,16 @@ import asyncio
 import secrets
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Self, TypeVar
 
 from combiner.combiner import why_empty
 from mtcore.deadline import NEVER, Deadline
-from mtcore.engine import Call, Reply, Report
+from mtcore.engine import Call, Report
 from mtcore.errors import CycleError, DeadlineError, EngineError, InputError
+from mtcore.tasks import together
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Answer, Hypothesis, Segment
 from plait.assemble import Models
@@ -117,9 +118,8 @@ class _Job:
         for at, segment in enumerate(segments):
             groups[segment.pair, segment.domain].append(at)
         asked = [(model, places) for kind, places in groups.items() if (model := self._route(*kind))]
-        replies = await _at_once(
-            [self._models[model].translate([segments[at] for at in places], call) for model, places in asked]
-        )
+        calls = [self._models[model].translate([segments[at] for at in own], call) for model, own in asked]
+        replies = [await calls[0]] if len(calls) == 1 else await together(calls)
         answers: dict[int, Answer] = {}
         for (_, places), reply in zip(asked, replies, strict=True):
             answers.update(zip(places, reply.answers, strict=True))
@@ -181,15 +181,3 @@ class _Job:
 
 def _best(answers: Sequence[Answer | None]) -> list[Hypothesis | None]:
     return [answer.hypotheses[0] if answer and answer.hypotheses else None for answer in answers]
-
-
-async def _at_once(calls: Sequence[Coroutine[None, None, Reply]]) -> list[Reply]:
-    """Like `asyncio.gather`, but a failure ends the other calls."""
-    if len(calls) == 1:
-        return [await calls[0]]
-    tasks = [asyncio.create_task(call) for call in calls]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()

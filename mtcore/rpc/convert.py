@@ -27,6 +27,8 @@ def hypothesis_to_proto(hypothesis: Hypothesis) -> pb.Hypothesis:
 def hypothesis_from_proto(message: pb.Hypothesis, source: str) -> Hypothesis:
     """A peer may send anything: numbers that are not finite, and spans outside the texts, are left out."""
     text = message.text
+    if len(message.ListFields()) == 1:  # as from most engines
+        return Hypothesis(text)
     has_score = message.HasField("score") and math.isfinite(message.score)
     has_confidence = message.HasField("confidence") and 0 <= message.confidence <= 1
     links = ((_span_in(link.source, source), _span_in(link.target, text)) for link in message.alignments)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
+from combiner.screen.pool import CLEANED, KEPT
 from mtcore.text.lines import as_one_line
 from mtcore.types import Hypothesis, Span
 from plait.messages import Response, TranslatedSegment
@@ -22,9 +23,11 @@ def explain(response: Response) -> Iterator[str]:
 def _rows(segment: TranslatedSegment, model: str) -> Iterator[tuple[str, str]]:
     yield "source", segment.source
     for engine, hypotheses in segment.candidates.items():
-        yield f"  {engine}", hypotheses[0].text
+        remarks = [own.reason for own in segment.rejections if own.engine == engine]
+        mended = [f"  ({reason})" for reason in remarks if reason.startswith((CLEANED, KEPT))]
+        yield f"  {engine}", "".join([hypotheses[0].text, *mended[:1]])
     for engine, text, reason in segment.rejections:
-        if engine not in segment.candidates:
+        if engine not in segment.candidates and not reason.startswith(CLEANED):
             yield f"  {engine}", f"(rejected: {reason}) {text[:200]}"
     for engine, cause in segment.failures.items():
         yield f"  {engine}", f"(no answer: {cause})"

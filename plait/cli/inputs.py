@@ -53,10 +53,16 @@ class Input:
             require_length(line.strip(), f"line {number}", limits)
         labels = read_lines(docs, self.encoding) if docs else [""] * len(lines)
         require_equal_lengths({self.path or Path("the input"): lines, docs or Path(): labels})
-        ids = [parse_docs_line(label)[1] for label in labels]
+        places = [parse_docs_line(label) for label in labels]
         return [
-            replace(blank, contents=lines[start:end], document_ids=ids[start:end], presegmented=True)
-            for start, end in _cuts(ids, min(LINES_A_REQUEST, limits.contents), limits.contents)
+            replace(
+                blank,
+                contents=lines[start:end],
+                presegmented=True,
+                domain=blank.domain or places[start][0],
+                document_ids=[document for _, document in places[start:end]],
+            )
+            for start, end in _cuts(places, min(LINES_A_REQUEST, limits.contents), limits.contents)
         ]
 
     def _lines(self) -> list[str]:
@@ -67,10 +73,12 @@ class Input:
         return list(split_lines(decode(sys.stdin.buffer, STANDARD_INPUT, self.encoding)))
 
 
-def _cuts(ids: Sequence[str], usual: int, most: int) -> Iterator[tuple[int, int]]:
+def _cuts(places: Sequence[tuple[str, str]], usual: int, most: int) -> Iterator[tuple[int, int]]:
+    """Ranges of lines, given each line's domain and document. A request has but one domain."""
     start = 0
-    for end in range(1, len(ids) + 1):
-        is_inside_document = end < len(ids) and ids[end] and ids[end] == ids[end - 1]
-        if end == len(ids) or end - start >= (most if is_inside_document else usual):
+    for end, (domain, document) in enumerate(places, 1):
+        following = places[end] if end < len(places) else None
+        is_inside_document = document and following == (domain, document)
+        if not following or following[0] != domain or end - start >= (most if is_inside_document else usual):
             yield start, end
             start = end

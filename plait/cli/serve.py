@@ -28,11 +28,14 @@ def run(
     workers: Annotated[
         int | None, Option(min=0, metavar="N", help="Processes that serve; 0 is one a core. [default: 1]")
     ] = None,
+    api_key_env: Annotated[
+        str | None, Option(metavar="VARIABLE", help="Ask clients for the key in this environment variable.")
+    ] = None,
 ) -> None:
     """Serve the configured engines and combinations. SIGHUP reloads, and SIGTERM drains and stops."""
     ignore_hangups()
     start_logging()
-    given = {"listen": listen, "http": http, "workers": workers}
+    given = {"listen": listen, "http": http, "workers": workers, "api_key_env": api_key_env}
     overrides = {key: value for key, value in given.items() if value is not None}
     first = _overridden(config_or_sample(config), overrides)
     require_protection(first.server)

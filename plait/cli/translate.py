@@ -37,7 +37,9 @@ def run(
     lines: Annotated[
         bool, Option("--lines", help="Take each line as one segment, and return as many.")
     ] = False,
-    docs: Annotated[Path | None, Option(metavar="FILE", help="With --lines: each line's document.")] = None,
+    docs: Annotated[
+        Path | None, Option(metavar="FILE", help="With --lines: each line's domain and document.")
+    ] = None,
     mime_type: Annotated[
         str, Option(metavar="TYPE", help="The format, if the file's name does not tell.")
     ] = "",

@@ -9,6 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from combiner.observer import Observer
+from combiner.screen.pool import CLEANED, KEPT
 from mtcore.engine import Report
 from mtcore.errors import EngineError, PlaitError
 from mtcore.types import Answer
@@ -74,7 +75,8 @@ class Metrics(Observer):
             for engine in answer.hypotheses[0].engines if answer.hypotheses else ():
                 self._contributions(combination, engine).inc()
             for rejection in answer.pool.rejections if answer.pool else ():
-                self._rejections(rejection.engine).inc()
+                if not rejection.reason.startswith((CLEANED, KEPT)):
+                    self._rejections(rejection.engine).inc()
 
     def text(self) -> bytes:
         """The figures of every worker, in Prometheus' text format."""

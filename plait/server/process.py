@@ -1,6 +1,7 @@
 """A server as a process: its event loop, its log and its signals."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -17,11 +18,14 @@ log = logging.getLogger("plait")
 
 SWITCH_INTERVAL = 0.001
 """Seconds for which a thread that combines may keep the loop waiting for the GIL. The default is 0.005."""
+YOUNG_OBJECTS = 10_000
+"""Requests in flight hold more than the default 700, so each collection would only promote them."""
 
 
 def run_server(make: Callable[[], Server], on_ready: Callable[[Server], None]) -> None:
     """Serve until SIGTERM or SIGINT, and reload on SIGHUP."""
     sys.setswitchinterval(SWITCH_INTERVAL)
+    gc.set_threshold(YOUNG_OBJECTS)
     if sys.platform == "win32":
         asyncio.run(_serve(make, on_ready))
     else:
