@@ -3,43 +3,33 @@
 python -m benchmarks.memory DATA
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.corpora import Corpus, argument_parser, models_folder, score, translations
 from engines.memory.engine import MemoryEngine
 from engines.memory.finders import LONGEST_FRAGMENT, Finder, find_fragments
 from engines.memory.training import train_memory
 from engines.phrase.engine import PhraseEngine
 from engines.phrase.training import train_phrase_model
-from mtcore.corpus import SentencePair, read_corpus
-from mtcore.engine import LocalEngine
+from mtcore.corpus import SentencePair
+from mtcore.engine import Engine
 from mtcore.models.text_align import TextAligner
 from mtcore.text.languages import LanguagePair
-from mtcore.types import Segment
-from plait.evaluation.metrics import make_metric
 
 CORPORA = ("tatoeba-nl-en", "europarl-en-es")
 METRICS = ("BLEU", "NIST", "WER", "PER")
 
 
-def scores(engine: LocalEngine, test: list[SentencePair]) -> list[float]:
-    languages, references = engine.pairs[0], [pair.target for pair in test]
-    output = [engine.translate_segment(Segment(pair.source, languages))[0].text for pair in test]
-    metrics = (make_metric(name, languages.target, references) for name in METRICS)
-    return [metric.corpus_score(metric.statistics(output, references)) for metric in metrics]
+def scores(engine: Engine, test: list[SentencePair]) -> list[float]:
+    output = translations(engine, test)
+    return [score(name, output, test, engine.pairs[0].target) for name in METRICS]
 
 
-def compare(folder: Path, models: Path) -> None:
-    languages = LanguagePair.of(*folder.name.split("-")[-2:])
-    train, tune, test = (
-        read_corpus(
-            folder / f"{part}.{languages.source}", folder / f"{part}.{languages.target}", languages
-        ).pairs
-        for part in ("train", "tune", "test")
-    )
+def compare(corpus: Corpus, models: Path) -> None:
+    folder, languages = corpus.folder, corpus.languages
+    train, tune, test = map(corpus.pairs, ("train", "tune", "test"))
     if not (model := models / f"{folder.name}-phrase").exists():
         train_phrase_model(train, tune, languages, model)
     rows = {"`phrase`": scores(PhraseEngine.load(model), test)}
@@ -68,14 +58,12 @@ def print_fragment_counts(train: list[SentencePair], languages: LanguagePair) ->
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA")
+    parser = argument_parser(__doc__)
     parser.add_argument("--corpora", nargs="+", default=CORPORA, metavar="NAME")
-    parser.add_argument("--models", type=Path, metavar="DIR", help="keep the models here, and reuse them")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
+    with models_folder(arguments.models) as models:
         for name in arguments.corpora:
-            compare(arguments.data / "corpora" / name, arguments.models or Path(scratch))
+            compare(Corpus.named(arguments.data, name), models)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,12 @@ python -m benchmarks.postedit DATA [--plot docs/postedit-curve.svg]
 """
 
 import asyncio
-from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from math import ceil, log
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from sacrebleu import corpus_bleu
-
+from benchmarks.corpora import Corpus, argument_parser, models_folder, score, translations
 from engines.apertium import ApertiumSettings
 from engines.phrase.engine import PhraseEngine
 from engines.phrase.training import train_phrase_model
@@ -20,7 +17,7 @@ from engines.postedit.editor import Editor
 from engines.postedit.model import PosteditModel
 from engines.postedit.report import EditReport
 from engines.postedit.training import Correction, draft, train_postedit, usable
-from mtcore.corpus import SentencePair, read_corpus
+from mtcore.corpus import SentencePair
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Segment
 
@@ -41,7 +38,7 @@ class Point(NamedTuple):
 
 def learning_curve(data: Path, corpus: str, sizes: Sequence[int], models: Path) -> list[Point]:
     """Train both kinds on each first part of the corpus. Models already in `models` are used as they are."""
-    train, tune, test = asyncio.run(_drafted(data / "corpora" / corpus, max(sizes)))
+    train, tune, test = asyncio.run(_drafted(Corpus.named(data, corpus), max(sizes)))
     points = []
     for size in sizes:
         direct, editing = (models / f"{corpus}-{size}-{kind}" for kind in ("phrase", "postedit"))
@@ -49,10 +46,9 @@ def learning_curve(data: Path, corpus: str, sizes: Sequence[int], models: Path) 
             train_phrase_model(_pairs(train[:size]), _pairs(tune), EN_ES, direct)
         if not editing.exists():
             train_postedit(editing, EN_ES, usable(train[:size]), tune)
-        engine = PhraseEngine.load(direct)
         outputs = (
             [one.draft for one in test],
-            [engine.translate_segment(Segment(one.source, EN_ES))[0].text for one in test],
+            translations(PhraseEngine.load(direct), _pairs(test)),
             _edited(editing, test, caution=0),
         )
         points.append(Point(len(train[:size]), *(_bleu(output, test) for output in outputs)))
@@ -63,11 +59,11 @@ def print_curves(curves: Mapping[str, Sequence[Point]]) -> None:
     print("\n| Corpus | Pairs | Apertium | `phrase` | Apertium, post-edited |\n|---|---:|---:|---:|---:|")
     for corpus, points in curves.items():
         for pairs, *scores in points:
-            print(f"| {corpus} | {pairs:,} | {' | '.join(f'{score:.2f}' for score in scores)} |", flush=True)
+            print(f"| {corpus} | {pairs:,} | {' | '.join(f'{bleu:.2f}' for bleu in scores)} |", flush=True)
 
 
 def print_cautions(data: Path, corpus: str, model: Path) -> None:
-    _, _, test = asyncio.run(_drafted(data / "corpora" / corpus, 0))
+    _, _, test = asyncio.run(_drafted(Corpus.named(data, corpus), 0))
     print(
         f"\n| {corpus}: caution | BLEU | Word change rate | Improved | Degraded |\n|---|---:|---:|---:|---:|"
     )
@@ -91,13 +87,13 @@ def plot(curves: Mapping[str, Sequence[Point]]) -> str:
 
 def _panel(corpus: str, points: Sequence[Point]) -> str:
     width, height = 260, 240
-    scores = [score for point in points for score in point[1:]]
+    scores = [bleu for point in points for bleu in point[1:]]
     low, high = int(min(scores) // 5 * 5), ceil(max(scores) / 5) * 5
     span = log(points[-1].pairs / points[0].pairs) or 1
     xs = [round(width * log(point.pairs / points[0].pairs) / span) for point in points]
 
-    def y(score: float) -> int:
-        return round(height * (high - score) / (high - low))
+    def y(bleu: float) -> int:
+        return round(height * (high - bleu) / (high - low))
 
     parts = [
         f'<text y="-18" font-weight="bold">{corpus}: BLEU</text>',
@@ -118,12 +114,9 @@ def _panel(corpus: str, points: Sequence[Point]) -> str:
     return "\n".join(parts)
 
 
-async def _drafted(folder: Path, train_size: int) -> list[list[Correction]]:
+async def _drafted(corpus: Corpus, train_size: int) -> list[list[Correction]]:
     """The first training pairs, the tune set and the test set, with Apertium's translations."""
-    train, tune, test = (
-        read_corpus(folder / f"{part}.en", folder / f"{part}.es", EN_ES).pairs
-        for part in ("train", "tune", "test")
-    )
+    train, tune, test = map(corpus.pairs, ("train", "tune", "test"))
     apertium = ApertiumSettings(kind="apertium", pair="eng-spa").build({})
     try:
         return [await draft(apertium, pairs, EN_ES) for pairs in (train[:train_size], tune, test)]
@@ -141,17 +134,14 @@ def _edited(model: Path, test: Sequence[Correction], caution: float) -> list[str
 
 
 def _bleu(output: Sequence[str], test: Sequence[Correction]) -> float:
-    return corpus_bleu(output, [[one.reference for one in test]]).score
+    return score("BLEU", output, _pairs(test), EN_ES.target)
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA")
+    parser = argument_parser(__doc__)
     parser.add_argument("--plot", type=Path, metavar="FILE", help="write the curves as SVG")
-    parser.add_argument("--models", type=Path, metavar="DIR", help="keep the models here, and reuse them")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        models = arguments.models or Path(scratch)
+    with models_folder(arguments.models) as models:
         curves = {
             corpus: learning_curve(arguments.data, corpus, sizes, models) for corpus, sizes in SIZES.items()
         }

@@ -16,10 +16,9 @@ from mtcore.errors import InputError
 from mtcore.model_folder import write_model
 from mtcore.models.aligned_corpus import AlignedCorpus
 from mtcore.models.class_model import ClassModel
-from mtcore.models.kneser_ney import estimate, estimate_text
+from mtcore.models.kneser_ney import estimate_text
 from mtcore.models.ngram import NgramModel
 from mtcore.models.phrase_extract import extract_table
-from mtcore.models.sequences import Text
 from mtcore.models.text_align import TextAligner
 from mtcore.models.word_align import WordAligner
 from mtcore.progress import Progress, silent, track
@@ -103,16 +102,14 @@ def _estimate(
     target = Preparer.learn([*references, *recipe.extra_target], languages.target, sources).extended(
         drafts, sources
     )
-    source_text = Text.of(map(source.words, sources))
-    draft_text, reference_text = (Text.of(map(target.words, texts)) for texts in (drafts, references))
+    source_text = source.number(sources)
+    draft_text, reference_text = target.number(drafts), target.number(references)
     # Drafts are literal, so they teach the source's aligner more than the references do.
-    words, both = WordAligner.train(
-        Text.of([*source_text, *source_text]), Text.of([*reference_text, *draft_text]), progress
-    )
+    words, both = WordAligner.train(source.number(sources * 2), target.number(references + drafts), progress)
     direct = AlignedCorpus(source_text, reference_text, both.links.take(np.arange(len(corrections))))
     _, edits = WordAligner.train(draft_text, reference_text, progress)
     progress("Extracting phrases", 0, 0)
-    extra = [estimate(map(target.words, recipe.extra_target))] if recipe.extra_target else []
+    extra = [estimate_text(target.number(recipe.extra_target))] if recipe.extra_target else []
     names = Names.learn(direct, target)
     inherited = [one for model in recipe.background for one in model.language_models]
     return PosteditModel(

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from mtcore.cores import map_on_cores
 from mtcore.models.aligned_corpus import LINK_BASE, AlignedCorpus, Link, pack_links
-from mtcore.models.arrays import Integers, Ints, Longs, Reals, pair_keys, split_keys
+from mtcore.models.arrays import Floats, Integers, Ints, Longs, Reals, pair_keys
 from mtcore.models.lexicon import Lexicon
-from mtcore.models.phrase_table import MOSES_FEATURES, ORIENTATIONS, PhraseTable, Side
+from mtcore.models.phrase_table import MOSES_FEATURES, ORIENTATIONS, PhraseTable, Side, best_first
 from mtcore.models.phrase_trie import number_phrases
 from mtcore.models.sequences import Sequences, Text
 from mtcore.native import phrases as native
@@ -23,6 +23,8 @@ MAX_LENGTH = 7
 FEATURES = (*MOSES_FEATURES, "frequency")
 """`frequency` is minus one over the pair's count: it lets tuning distrust what was seen once."""
 ORIENTATION_SMOOTHING = 1.5
+_BLOCK = 1 << 16
+"""Rows whose links are gathered at a time, which keeps the scratch arrays small."""
 
 OCCURRENCE = np.dtype(
     [(name, np.int32) for name in ("sentence", "first_link", "end_link")]
@@ -77,30 +79,41 @@ def tabulate(corpus: AlignedCorpus, found: Occurrences) -> tuple[PhraseTable, In
         lambda side: number_phrases(side[0].sentences.items, *bounds_in(side[0], found, side[1])),
         [(corpus.source, "source"), (corpus.target, "target")],
     )
-    keys, rows, counts = np.unique(
-        pair_keys(source_nodes, target_nodes), return_inverse=True, return_counts=True
+    rows, best, scores = _scored_rows(corpus, found, source_nodes, target_nodes)
+    sources, reordering = source_nodes[best], np.empty((len(best), 2, ORIENTATIONS), np.float32)
+    map_on_cores(
+        lambda way: _orient(found[("previous", "next")[way]], rows, sources, reordering[:, way]), range(2)
     )
-    sources, targets = split_keys(keys)
-    inverse, direct = lexical_weights(corpus, found)
-    best = _best_of_each(rows, inverse + direct, len(keys))
-    scores = [
-        smoothed_conditional(counts, targets, sources),
-        inverse[best],
-        smoothed_conditional(counts, sources, targets),
-        direct[best],
-        -1 / counts,
-    ]
-    reordering = [_orientations(found[way], rows, sources) for way in ("previous", "next")]
-    table = PhraseTable.arrange(
+    table = PhraseTable.arranged(
         FEATURES,
         Side(corpus.source.vocabulary, source_trie, sources),
-        Side(corpus.target.vocabulary, target_trie, targets),
-        np.stack(scores, axis=1, dtype=np.float32),
-        np.hstack(reordering, dtype=np.float32),
-        counts.astype(np.float32),
-        _inner_links(corpus, found[best]),
+        Side(corpus.target.vocabulary, target_trie, target_nodes[best]),
+        scores,
+        reordering.reshape(-1, 2 * ORIENTATIONS),
+        np.bincount(rows).astype(np.float32),
+        _inner_links(corpus, found, best),
     )
     return table, source_nodes, target_nodes
+
+
+def _scored_rows(
+    corpus: AlignedCorpus, found: Occurrences, source_nodes: Ints, target_nodes: Ints
+) -> tuple[Ints, Longs, Floats]:
+    """Each occurrence's row; and for the rows, in their final order, the best occurrence and the scores."""
+    _, rows, counts = np.unique(
+        pair_keys(source_nodes, target_nodes), return_inverse=True, return_counts=True
+    )
+    inverse, direct = lexical_weights(corpus, found)
+    best = _best_of_each(rows, inverse + direct, len(counts))
+    sources, targets = source_nodes[best], target_nodes[best]
+    scores = np.empty((len(counts), len(FEATURES)), np.float32)
+    scores[:, 0], scores[:, 2] = map_on_cores(
+        lambda sides: smoothed_conditional(counts, *sides), [(targets, sources), (sources, targets)]
+    )
+    scores[:, 1], scores[:, 3], scores[:, 4] = inverse[best], direct[best], -1 / counts
+    order, places = best_first(sources, scores), np.empty(len(counts), np.int32)
+    places[order] = np.arange(len(order))
+    return places[rows], best[order], scores.take(order, axis=0)
 
 
 def _extract(source_lengths: Longs, target_lengths: Longs, links: Sequences, max_length: int) -> Occurrences:
@@ -128,23 +141,25 @@ def smoothed_conditional(counts: Longs, given: Ints, predicted: Ints) -> Reals:
     return np.log(probabilities, dtype=np.float32)
 
 
-def _orientations(seen: Integers, rows: Longs, sources: Ints) -> Reals:
-    """Each row's log distribution, smoothed towards its source phrase's, and that towards the corpus's."""
-
-    def smoothed(counts: Reals, prior: Reals) -> Reals:
-        weighted: Reals = counts + ORIENTATION_SMOOTHING * prior
-        return weighted / weighted.sum(axis=-1, keepdims=True)
-
-    kinds = range(ORIENTATIONS)
-    of_row = np.stack([np.bincount(rows[seen == kind], minlength=len(sources)) for kind in kinds], axis=1)
-    of_source = np.stack([np.bincount(sources, of_row[:, kind]) for kind in kinds], axis=1)
-    overall = smoothed(of_source.sum(axis=0), np.full(ORIENTATIONS, 1 / ORIENTATIONS))
-    prior = smoothed(of_source, overall).astype(np.float32)[sources]
-    return np.log(smoothed(of_row.astype(np.float32), prior))
+def _orient(seen: Integers, rows: Ints, sources: Ints, logs: Floats) -> None:
+    """Fill in each row's log distribution, smoothed towards its source's, and that towards the corpus's."""
+    of_source = np.bincount(sources[rows]) + ORIENTATION_SMOOTHING
+    of_row = (np.bincount(rows) + ORIENTATION_SMOOTHING).astype(np.float32)
+    for kind in range(ORIENTATIONS):
+        counts = np.bincount(rows[seen == kind], minlength=len(sources))
+        overall = (counts.sum() + 1) / (len(rows) + ORIENTATIONS)
+        prior = (np.bincount(sources, counts) + ORIENTATION_SMOOTHING * overall) / of_source
+        smoothed = (ORIENTATION_SMOOTHING * prior).astype(np.float32)[sources]
+        smoothed += counts
+        logs[:, kind] = np.log(smoothed / of_row)
 
 
-def _inner_links(corpus: AlignedCorpus, found: Occurrences) -> Sequences:
-    first = corpus.links.starts[found["sentence"]]
-    links = Sequences.cut(corpus.links.items, first + found["first_link"], first + found["end_link"])
-    corners = found["source_start"].astype(np.int32) * LINK_BASE + found["target_start"]
-    return Sequences(links.items - np.repeat(corners, links.lengths), links.starts)
+def _inner_links(corpus: AlignedCorpus, found: Occurrences, chosen: Longs) -> Sequences:
+    def of_block(start: int) -> Sequences:
+        block = found[chosen[start : start + _BLOCK]]
+        first = corpus.links.starts[block["sentence"]]
+        links = Sequences.cut(corpus.links.items, first + block["first_link"], first + block["end_link"])
+        corners = block["source_start"].astype(np.int32) * LINK_BASE + block["target_start"]
+        return Sequences(links.items - np.repeat(corners, links.lengths), links.starts)
+
+    return Sequences.concatenate(map_on_cores(of_block, range(0, len(chosen), _BLOCK)))

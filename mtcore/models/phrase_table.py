@@ -16,6 +16,7 @@ from mtcore.models.arrays import (
     Longs,
     load_record,
     map_array,
+    pair_keys,
     reading,
     require,
     save_arrays,
@@ -87,12 +88,28 @@ class PhraseTable:
         counts: Floats,
         links: Sequences,
     ) -> "PhraseTable":
-        """Group rows by source, best first. Their merit is the sum of their scores."""
-        order = np.lexsort((-scores.sum(axis=1), source.nodes))
-        row_starts = source.nodes[order].searchsorted(np.arange(len(source.trie) + 2))
+        """From rows in any order."""
+        order = best_first(source.nodes, scores)
+        source, target = (side._replace(nodes=side.nodes[order]) for side in (source, target))
+        return cls.arranged(
+            features, source, target, scores[order], reordering[order], counts[order], links.take(order)
+        )
+
+    @classmethod
+    def arranged(
+        cls,
+        features: Sequence[str],
+        source: Side,
+        target: Side,
+        scores: Floats,
+        reordering: Floats,
+        counts: Floats,
+        links: Sequences,
+    ) -> "PhraseTable":
+        """From rows that are in the order of `best_first` already."""
+        row_starts = np.append(0, np.bincount(source.nodes, minlength=len(source.trie) + 1).cumsum())
         sides = source.vocabulary, target.vocabulary, source.trie, target.trie
-        columns = target.nodes[order], scores[order], reordering[order], counts[order], links.take(order)
-        return cls(tuple(features), *sides, row_starts, *columns)
+        return cls(tuple(features), *sides, row_starts, target.nodes, scores, reordering, counts, links)
 
     @classmethod
     def of(cls, rows: Iterable[PhraseRow], features: Sequence[str]) -> "PhraseTable":
@@ -181,6 +198,13 @@ _STORED: dict[str, tuple[type, int]] = {
     "reordering": (np.float32, 2),
     "counts": (np.float32, 1),
 }
+
+
+def best_first(source_nodes: Ints, scores: Floats) -> Longs:
+    """The order that groups rows by source, best first. A row's merit is the sum of its scores."""
+    merits = scores.sum(axis=1)
+    costs = merits.max(initial=0) - merits  # not negative, so they sort as their bits do
+    return np.argsort(pair_keys(source_nodes, costs.astype(np.float32).view(np.int32)), kind="stable")
 
 
 def _side(both: Text, rows: Longs) -> Side:

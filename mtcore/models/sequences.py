@@ -34,7 +34,9 @@ class Sequences:
     def cut(cls, items: Ints, starts: Integers, ends: Integers) -> "Sequences":
         """The rows `items[start:end]`."""
         bounds = _bounds(ends - starts)
-        return cls(items[np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], ends - starts)], bounds)
+        places = np.repeat(starts - bounds[:-1], ends - starts)
+        places += np.arange(len(places))
+        return cls(items[places], bounds)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Sequences"]) -> "Sequences":
@@ -103,7 +105,7 @@ class Vocabulary:
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """Sentences whose words are numbered in order of first appearance."""
+    """Sentences as numbers. Every word of the vocabulary occurs in them."""
 
     vocabulary: Vocabulary
     sentences: Sequences
@@ -116,9 +118,13 @@ class Text:
 
     def folded(self, fold: Callable[[str], str]) -> "Text":
         """The same text with every word passed through `fold`."""
-        forms = Text.of([map(fold, self.vocabulary.words)])
-        items = forms.sentences.items[self.sentences.items]
-        return Text(forms.vocabulary, Sequences(items, self.sentences.starts))
+        return self.expanded(lambda word: [fold(word)])
+
+    def expanded(self, split: Callable[[str], Iterable[str]]) -> "Text":
+        """The same text with every word replaced by its parts."""
+        parts = Text.of(map(split, self.vocabulary.words))
+        spelled = parts.sentences.take(self.sentences.items)
+        return Text(parts.vocabulary, Sequences(spelled.items, spelled.starts[self.sentences.starts]))
 
     def __len__(self) -> int:
         return len(self.sentences)

@@ -8,7 +8,6 @@ from mtcore.corpus import SentencePair
 from mtcore.errors import ModelError
 from mtcore.model_folder import open_model, read_manifest
 from mtcore.models.aligned_corpus import AlignedCorpus
-from mtcore.models.sequences import Text
 from mtcore.models.word_align import WordAligner
 from mtcore.progress import Progress, silent
 from mtcore.text.languages import LanguagePair
@@ -32,7 +31,7 @@ class TextAligner:
         progress("Preparing text", 0, 0)
         source = Preparer.learn(sources, languages.source, targets)
         target = Preparer.learn(targets, languages.target, sources)
-        words, corpus = WordAligner.train(_numbered(sources, source), _numbered(targets, target), progress)
+        words, corpus = WordAligner.train(source.number(sources), target.number(targets), progress)
         return cls(source, target, words), corpus
 
     def extended(
@@ -42,7 +41,7 @@ class TextAligner:
         sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
         progress("Preparing text", 0, 0)
         source, target = self.source.extended(sources, targets), self.target.extended(targets, sources)
-        words, corpus = self.words.extended(_numbered(sources, source), _numbered(targets, target), progress)
+        words, corpus = self.words.extended(source.number(sources), target.number(targets), progress)
         return TextAligner(source, target, words), corpus
 
     def align(self, source: str, target: str) -> tuple[Alignment, ...]:
@@ -74,7 +73,3 @@ def open_aligner(model_folder: Path) -> TextAligner:
     if not (model_folder / FOLDER).is_dir():
         raise ModelError(f"{model_folder} holds a {manifest.kind} model, which has no word aligner")
     return TextAligner.load(model_folder)
-
-
-def _numbered(texts: Sequence[str], preparer: Preparer) -> Text:
-    return Text.of(map(preparer.words, texts))

@@ -11,15 +11,16 @@ from typing import NamedTuple
 import regex
 
 from mtcore.models.arrays import load_record, reading, save_record
+from mtcore.models.sequences import Text
 from mtcore.text import tokens as plain
 from mtcore.text.languages import base_language, is_unspaced
 from mtcore.text.spacing import Spacing, gaps, learn_spacing
 from mtcore.text.subwords import UNSPACED_LETTER, Subwords
 from mtcore.text.tokens import Token
-from mtcore.text.truecase import Casing, learn_casing, lowering, restore_case, truecase
+from mtcore.text.truecase import Casing, learn_casing, lowering, restore_case, truecase, truecase_text
 from mtcore.types import Span
 
-SPACING_SAMPLE = 10000
+SPACING_SAMPLE = 5000
 """Sentences enough to show how a language is spaced."""
 
 _LONGEST_CACHED = 30
@@ -69,12 +70,15 @@ class Preparer:
         """Learn from further text what is not known yet. Known words keep their form."""
         sample = texts[:: len(texts) // SPACING_SAMPLE + 1]
         spacing = learn_spacing(map(self._spaced_pieces, sample)) | self._habits.spacing
-        sentences = (_normalized(text, self._pieces(text)) for text in texts)
-        casing = learn_casing(sentences, self.language, translations) | self._habits.casing
+        casing = learn_casing(self._numbered_pieces(texts), self.language, translations) | self._habits.casing
         return Preparer(replace(self._habits, casing=casing, spacing=spacing), self._subwords)
 
     def words(self, text: str) -> list[str]:
         return truecase(_normalized(text, self._pieces(text)), self.language, self._habits.casing)
+
+    def number(self, texts: Sequence[str]) -> Text:
+        """The `words` of a whole corpus."""
+        return truecase_text(self._numbered_pieces(texts), self.language, self._habits.casing)
 
     def spellings(self, word: str) -> list[str]:
         """The cases in which a word has been seen, commonest first."""
@@ -127,6 +131,11 @@ class Preparer:
         with reading(units):
             subwords = Subwords(units.read_bytes()) if units.exists() else None
         return cls(load_record(folder / "habits.json", _Habits), subwords)
+
+    def _numbered_pieces(self, texts: Sequence[str]) -> Text:
+        return Text.of(map(str.split, texts)).expanded(
+            lambda chunk: _normalized(chunk, self._split_cached(chunk))
+        )
 
     def _pieces(self, text: str) -> list[str]:
         """The tokens as they are written."""

@@ -1,10 +1,13 @@
 """Truecasing: undoing the capitals that come from a word's place, and putting them back."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
+from mtcore.models.arrays import Ints
+from mtcore.models.sequences import Sequences, Text, Vocabulary
 from mtcore.text.languages import base_language
 
 _SENTENCE_ENDS = frozenset(".!?…。！？")
@@ -29,24 +32,19 @@ def lowering(language: str) -> Callable[[str], str]:
     return str.lower
 
 
-def learn_casing(sentences: Iterable[Sequence[str]], language: str, translations: Iterable[str]) -> Casing:
+def learn_casing(text: Text, language: str, translations: Iterable[str]) -> Casing:
     """A word that only ever opens sentences keeps its capital if the translations show it to be a name."""
-    lower, seen, initial = lowering(language), Counter[str](), Counter[str]()
-    for words in sentences:
-        if _all_capitals(words):
-            initial.update(map(lower, words))
-            continue
-        seen.update(words)
-        for at in _possible_starts(words):
-            seen[words[at]] -= 1
-            initial[words[at]] += 1
+    lower, words, items = lowering(language), text.vocabulary.words, text.sentences.items
+    starts, headings = _starts_and_headings(text)
     casing: Casing = {}
-    for word, _ in (+seen).most_common():
+    for word in _commonest_first(words, items[~starts & ~headings]):
         casing.setdefault(lower(word), []).append(word)
     names = set(_CAPITALIZED.findall(" ".join({chunk for text in translations for chunk in text.split()})))
-    for word, _ in initial.most_common():
+    for word in _commonest_first(words, items[starts & ~headings]):
         placed = word.istitle() and word not in names
         casing.setdefault(lower(word), [lower(word) if placed else word])
+    for word in map(lower, _commonest_first(words, items[headings])):
+        casing.setdefault(word, [word])
     return casing
 
 
@@ -58,6 +56,19 @@ def truecase(words: Sequence[str], language: str, casing: Casing) -> list[str]:
         if spellings and (at in starts or words[at] not in spellings):
             cased[at] = spellings[0]
     return cased
+
+
+def truecase_text(text: Text, language: str, casing: Casing) -> Text:
+    """What `truecase` makes of each sentence, many times faster."""
+    starts, headings = _starts_and_headings(text)
+    words, lower = text.vocabulary.words, lowering(language)
+    spellings = [casing.get(lower(word)) or [word] for word in words]
+    inner = (word if word in known else known[0] for word, known in zip(words, spellings, strict=True))
+    forms = Text.of([inner, (known[0] for known in spellings)])
+    items = forms.sentences.items[text.sentences.items + (starts | headings) * len(words)]
+    used, items = np.unique(items, return_inverse=True)
+    vocabulary = Vocabulary(list(forms.vocabulary.spell(used.tolist())))
+    return Text(vocabulary, Sequences(items.astype(np.int32), text.sentences.starts))
 
 
 def restore_case(words: Sequence[str], language: str, source: str) -> list[str]:
@@ -97,8 +108,6 @@ def _all_capitals(words: Sequence[str]) -> bool:
 
 
 def _possible_starts(words: Sequence[str]) -> list[int]:
-    if words and words[0][:1].isalnum() and _MAY_OPEN_A_SENTENCE.isdisjoint(words[:-1]):
-        return [0]
     starts, opening = [], True
     for at, word in enumerate(words):
         if word in _MAY_OPEN_A_SENTENCE:
@@ -107,3 +116,27 @@ def _possible_starts(words: Sequence[str]) -> list[int]:
             starts.append(at)
             opening = False
     return starts
+
+
+def _starts_and_headings(text: Text) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each word of a whole text, whether it is a possible start, and whether its line is all capitals."""
+    items, owners = text.sentences.items, text.sentences.owners
+
+    def marked(test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        return np.array([test(word) for word in text.vocabulary.words], np.bool_)[items]
+
+    opens, is_word = marked(_MAY_OPEN_A_SENTENCE.__contains__), marked(lambda word: word[:1].isalnum())
+    telling = np.flatnonzero(opens | is_word)
+    starts = is_word.copy()
+    starts[telling[1:]] &= opens[telling[:-1]] | (owners[telling[1:]] != owners[telling[:-1]])
+    headings = np.bincount(owners, marked(str.islower), len(text)) == 0
+    for line in np.flatnonzero(headings).tolist():
+        headings[line] = _all_capitals(text.vocabulary.spell(text.sentences[line].tolist()))
+    return starts, headings[owners]
+
+
+def _commonest_first(words: Sequence[str], items: Ints) -> list[str]:
+    counts = np.bincount(items)
+    return [
+        words[number] for number in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    ]

@@ -119,6 +119,14 @@ def test_further_text_adds_words_but_changes_none():
     assert extended.words("Apple oslo") == ["apple", "Oslo"]
 
 
+@given(
+    st.lists(st.lists(st.sampled_from(["the", "The", "THE", "Bo", "BO", ".", '"', ",", "l’a"])).map(" ".join))
+)
+def test_a_whole_corpus_is_prepared_as_its_sentences_are(texts):
+    preparer = Preparer.learn(texts[::2], "en")
+    assert [list(words) for words in preparer.number(texts)] == [preparer.words(text) for text in texts]
+
+
 @given(st.text() | st.text("我们喜欢 aB'’.\u0301-1\n"))
 def test_tokens_cover_the_text_and_joined_words_have_their_spans(chinese, text):
     tokens = chinese.tokens(text)
