@@ -11,7 +11,8 @@ from mtcore.documents.splice import Piece
 from mtcore.documents.syntax import LITERAL
 from mtcore.types import Span
 
-_COLLAPSIBLE = regex.compile(r"([ \t\r\n\f]{2,}|[\t\r\n\f]|^ )")
+_SPACE = r"(?:[ \t\r\n\f]|&#(?:x[dD]|13);(?=\r?\n))"  # serialisers escape the CR of a CRLF
+_COLLAPSIBLE = regex.compile(rf"({_SPACE}{{2,}}|[\t\r\n\f]|^ )")
 _WIDE_GAP = regex.compile(r"(?<=[\p{Ll},] )( +)(?=\p{Ll})")
 _GRAPHEME = regex.compile(r"\X")
 

@@ -15,10 +15,10 @@ from mtcore.documents.language_marks import best_language
 from mtcore.documents.splice import spell_attributes
 from mtcore.documents.syntax import UNWRITABLE, escape_text
 from mtcore.documents.tree import XML
+from mtcore.documents.xliff_dialect import NATIVE_CODE  # which XLIFF took from TMX
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair
 
-_NATIVE_CODE = ("bpt", "ept", "ph", "it", "ut")
 _DOMAIN = re.compile(r"(?:x-|txt::|att::)?domain", re.IGNORECASE)
 
 
@@ -96,5 +96,5 @@ def _text(variant: Any) -> str:
         return ""
     for code in segment.iterfind(".//{*}ph"):  # most often a line break or an image, which parts words
         code.tail = f" {code.tail}" if (code.tail or "")[:1].isalnum() else code.tail
-    etree.strip_elements(segment, *(f"{{*}}{name}" for name in _NATIVE_CODE), with_tail=False)
+    etree.strip_elements(segment, *(f"{{*}}{name}" for name in NATIVE_CODE), with_tail=False)
     return unicodedata.normalize("NFC", " ".join("".join(segment.itertext()).split()))

@@ -13,8 +13,8 @@ from mtcore.documents.options import DocumentOptions
 from mtcore.documents.passage import Passage
 from mtcore.documents.saved import Saved
 from mtcore.documents.splice import Edit, insertion, set_attributes, spell_attributes, splice
-from mtcore.documents.tree import XML, Element, Tree
-from mtcore.documents.xliff_dialect import Unit, XliffDialect
+from mtcore.documents.tree import XML, Element, Text, Tree
+from mtcore.documents.xliff_dialect import NATIVE_CODE, Unit, XliffDialect
 
 MACHINE_MADE_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 MACHINE_MADE_2 = {"state": "translated", "subState": "plait:mt"}
@@ -24,13 +24,19 @@ _STALE = ("mtConfidence", "annotatorsRef", "tool")
 
 
 def has_translation(tree: Tree, unit: Unit) -> bool:
-    """An empty target is none, and nor is a copy of the source in a state that asks for one."""
+    """A target without text is none, and nor is a copy of the source in a state that asks for one."""
     if unit.target is None:
         return False
-    source, target = (tree.text_of(side).strip() for side in (unit.source, unit.target))
+    source, target = (_prose(tree, side) for side in (unit.source, unit.target))
     if (unit.target.get("state") or unit.element.get("state")) in UNTRANSLATED_STATES and target == source:
         return False
     return bool(target) or (not source and bool(unit.target.elements()))
+
+
+def _prose(tree: Tree, side: Element) -> str:
+    holders = (element for element in side.subtree() if element.local not in NATIVE_CODE)
+    texts = (child for holder in holders for child in holder.children if isinstance(child, Text))
+    return "".join(map(tree.text_of, texts)).strip()
 
 
 def is_unchecked(unit: Unit) -> bool:

@@ -11,7 +11,7 @@ from mtcore.documents.passage import Kind, Term
 from mtcore.documents.tree import Attribute, Element, Text, Tree
 from mtcore.errors import InputError
 
-_NATIVE_CODE = ("ph", "bpt", "ept", "it", "ut")
+NATIVE_CODE = ("ph", "bpt", "ept", "it", "ut")
 _ROLES: dict[str, Role | Kind] = {
     **dict.fromkeys(("g", "pc", "mrk"), Role.INLINE),
     **dict.fromkeys(("bx", "bpt", "sc", "sm"), Kind.OPEN),
@@ -74,7 +74,7 @@ class XliffDialect(ItsDialect):
             if attribute.local == "domains" and attribute.namespace:  # XLIFF's mapping of ITS Domain
                 scope = self.in_domains(attribute.value, scope)
         if (
-            element.local in _NATIVE_CODE
+            element.local in NATIVE_CODE
             or element.get("mtype") == "protected"
             or element.get("translate") == "no"
         ):

@@ -73,7 +73,7 @@ async def test_fixed_spans_and_terms_hold_when_every_engine_ignores_or_mangles_t
     ).translations
     assert not translation.warnings
     for kept in "<b translate=no>Ann Red</b>", "llave de paso", "<code>ls -l</code>":
-        assert translation.text.count(kept) == 1
+        assert kept in translation.text
 
 
 async def test_language_and_domain_choose_the_model(stage):

@@ -26,6 +26,8 @@ PART_BYTES = 1 << 19
 def run(
     server: Annotated[str, Option(metavar="HOST:PORT", help=f"The server, whose key is in {KEY_VARIABLE}.")],
     model: Annotated[str, Option(metavar="NAME", help="One of its phrase engines.")],
+    from_: Annotated[str, Option("--from", metavar="LANGUAGE", help="Refuse a model for another.")] = "",
+    to: Annotated[str, Option("--to", metavar="LANGUAGE", help="Refuse a model for another.")] = "",
     source: Annotated[Path | None, Option(metavar="FILE", help="As for 'plait train phrase'.")] = None,
     target: Target = None,
     tune_source: TuneSource = None,
@@ -55,7 +57,14 @@ def run(
             restored = stub.RestoreModel(pb.RestoreModelRequest(model=model), metadata=metadata)
             remark(f"{model} serves its earlier model, {restored.signature}")
             return
-        first = pb.TrainRequest(model=model, active=active, from_scratch=from_scratch, encoding=encoding)
+        first = pb.TrainRequest(
+            model=model,
+            source_language_code=from_,
+            target_language_code=to,
+            active=active,
+            from_scratch=from_scratch,
+            encoding=encoding,
+        )
         result = _follow(stub.Train(_messages(first, files), metadata=metadata))
     skipped = "".join(f"; skipped {count} {why}" for why, count in sorted(result.skipped_pair_counts.items()))
     remark(f"Trained on {result.pair_count} pairs, and tuned on {result.tune_pair_count}{skipped}")

@@ -54,6 +54,13 @@ def test_existing_translations_are_kept_unless_asked_otherwise():
     assert (targets(again), "final" in again) == (["ONE", "TWO", "THREE"], False)
 
 
+def test_a_target_that_holds_only_the_codes_is_no_translation():
+    document = version_1(
+        '<source><ph id="1">{1}</ph>Wrapped&#xd;\nline</source><target><ph id="1">{1}</ph></target>'
+    )
+    assert targets(translated(document, XLIFF)) == ['<ph id="1">{1}</ph>WRAPPED LINE']
+
+
 def test_xliff_sent_as_xml_keeps_its_sources():
     assert "<source>Hi</source><target" in translated(version_1("<source>Hi</source>"), XML)
 
