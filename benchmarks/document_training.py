@@ -1,4 +1,4 @@
-"""Active against passive training, and adding news to a Europarl model by retraining.
+"""Active against passive training, and adding everyday sentences to a news model by retraining.
 
 python -m benchmarks.document_training DATA
 """
@@ -70,25 +70,21 @@ def print_active(news: Corpus, models: Path) -> None:
         print(f"| {name} | {scores[0]:.2f} | {scores[1]:.2f} | {kept[0]:.1f}% | {kept[1]:.1f}% |", flush=True)
 
 
-def print_retraining(old: Corpus, news: Corpus, models: Path) -> None:
-    base, added = models / f"{old.folder.name}-phrase", news.pairs("train")[:NEW_PAIRS]
-    labelled = [replace(pair, domain="news") for pair in added]
+def print_retraining(news: Corpus, other: Corpus, models: Path) -> None:
+    base, added, tune = models / "news-passive", other.pairs("train")[:NEW_PAIRS], other.pairs("tune")
+    labelled = [replace(pair, domain="other") for pair in added]
     engines = {
-        "Europarl alone": trained(base, old.pairs("train"), old.pairs("tune"), Recipe()),
+        "news alone": PhraseEngine.load(base),
         "retrained, no tune set": trained(models / "retrained-untuned", added, [], Recipe(base=base)),
         "the same, as a domain": trained(models / "retrained-domain", labelled, [], Recipe(base=base)),
-        "retrained, tuned on news": trained(
-            models / "retrained", added, news.pairs("tune"), Recipe(base=base)
-        ),
-        "both corpora from scratch": trained(
-            models / "both", old.pairs("train") + added, news.pairs("tune"), Recipe()
-        ),
+        "retrained and tuned": trained(models / "retrained", added, tune, Recipe(base=base)),
+        "both corpora from scratch": trained(models / "both", news.pairs("train") + added, tune, Recipe()),
     }
-    tests = [replace(pair, domain="news") for pair in news.pairs("test")], old.pairs("test")
-    print("\n| Model | BLEU on news | BLEU on Europarl |")
+    tests = [replace(pair, domain="other") for pair in other.pairs("test")], news.pairs("test")
+    print(f"\n| Model | BLEU on {other.folder.name} | BLEU on news |")
     for name, engine in engines.items():
-        on_news, on_old = (score("BLEU", translations(engine, test), test, "es") for test in tests)
-        print(f"| {name} | {on_news:.2f} | {on_old:.2f} |", flush=True)
+        on_new, on_old = (score("BLEU", translations(engine, test), test, "es") for test in tests)
+        print(f"| {name} | {on_new:.2f} | {on_old:.2f} |", flush=True)
 
 
 def main() -> None:
@@ -96,7 +92,7 @@ def main() -> None:
     news = Corpus.named(arguments.data, "wmtnews-en-es")
     with models_folder(arguments.models) as models:
         print_active(news, models)
-        print_retraining(Corpus.named(arguments.data, "europarl-en-es"), news, models)
+        print_retraining(news, Corpus.named(arguments.data, "tatoeba-en-es"), models)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
+from engines.phrase.domain_options import IN_DOMAIN, DomainTable
 from engines.phrase.model import FORMAT_VERSION, KIND, Component, PhraseModel
 from mtcore.documents.glossary import Glossary
 from mtcore.engine import Call, Engine, Reply
@@ -26,27 +26,30 @@ from mtcore.types import Segment
 
 BEAM = 20
 _CHARACTERS_A_GROUP = 2000
-IN_DOMAIN = "in_domain"
-"""Counts the words that are translated by the table of the segment's domain."""
 
 DEFAULT_WEIGHTS = {
     **dict.fromkeys(MOSES_FEATURES, 1.0),
     **dict.fromkeys(REORDERING, 1.5),
     "lm": 2.5,
     "class_lm": 0.5,
-    "domain_lm": 1.0,
     "words": 5.0,
     "phrases": 1.0,
     "distortion": -1.5,
-    IN_DOMAIN: 1.0,
+    IN_DOMAIN: 3.0,
 }
-"""Moses' untuned weights, at the scale where MIRA's steps suit them: five times as large."""
+"""Moses' untuned weights, at the scale where MIRA's steps suit them: five times as large.
+
+A domain's language model starts with no weight: until it is tuned, a small one does more harm than good.
+"""
 
 
 class PhraseEngine(ChartEngine):
     def __init__(self, model: PhraseModel, beam: int = BEAM) -> None:
         self.model = model
         self._terms = Glossary.of(model.terms)
+        self._domain_tables = {
+            name: DomainTable(model.general.table, own.table) for name, own in model.domains.items()
+        }
         self._domain_decoders = {name: _decoder(model, own, beam) for name, own in model.domains.items()}
         decoder = _decoder(model, model.general, beam)
         weights = {name: model.weights.get(name, DEFAULT_WEIGHTS.get(name, 0.0)) for name in decoder.names}
@@ -67,18 +70,29 @@ class PhraseEngine(ChartEngine):
         return Reply.of(lists)
 
     def prepare(self, segment: Segment) -> SourceChart:
-        return super().prepare(self._terms.apply(segment) if self.model.terms else segment)
+        return super().prepare(self._with_terms(segment) if self.model.terms else segment)
 
     def options(self, words: Sequence[str], segment: Segment) -> list[Options]:
-        offered = [table_options(self.model.general.table, words)]
-        if domain := self.model.domains.get(segment.domain.casefold()):
-            own = table_options(domain.table, words)
-            marked = np.column_stack((own.features, np.diff(own.spans).astype(np.float32)))
-            offered.append(replace(own, names=(*own.names, IN_DOMAIN), features=marked))
-        return offered
+        domain = self._domain_tables.get(segment.domain.casefold())
+        return [domain.options(words) if domain else table_options(self.model.general.table, words)]
 
     def decoder_for(self, segment: Segment) -> Decoder:
         return self._domain_decoders.get(segment.domain.casefold(), self.decoder)
+
+    def _with_terms(self, segment: Segment) -> Segment:
+        """An everyday word is no term for opening a sentence: the label `Save` is not in `Save it`."""
+        fixed = self._terms.apply(segment).fixed
+        if fixed and fixed[0] not in segment.fixed:
+            span, text = fixed[0].source, fixed[0].source.of(segment.text)
+            opens = not any(map(str.isalnum, segment.text[: span.start]))
+            if (
+                opens
+                and text.istitle()
+                and text in self.model.terms
+                and self.aligner.source.words(text) == [text.lower()]
+            ):
+                fixed = fixed[1:]
+        return replace(segment, fixed=fixed)
 
 
 def _groups(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
@@ -93,8 +107,7 @@ def _groups(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
 
 def _decoder(model: PhraseModel, domain: Component, beam: int) -> Decoder:
     """For text of no known domain the general component stands in, so that one set of weights suits all."""
-    tables = (component.table for component in (model.general, *model.domains.values()))
-    features = [*dict.fromkeys(name for table in tables for name in table.features), COPIED]
+    features = [*model.general.table.features, COPIED]
     language_models: dict[str, LanguageModel] = {"lm": model.general.language_model}
     if model.classes is not None:
         language_models["class_lm"] = model.classes

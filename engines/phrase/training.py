@@ -26,7 +26,7 @@ from mtcore.models.text_align import TextAligner
 from mtcore.progress import Progress, silent, track
 from mtcore.text.languages import LanguagePair
 
-UNTUNED_SHARE = 0.2
+UNTUNED_SHARE = 0.1
 """Of the model, for text that is added when there is no tune set."""
 LEAST_SHARE = 0.02
 """Neither the old text nor the new is lost because the tune set resembles only the other."""
@@ -69,7 +69,8 @@ def train_phrase_model(
     progress("Extracting phrases and n-grams", 0, 0)
     model = _retrained(base, aligner, corpus, tune_pairs) if base else _estimated(aligner, corpus)
     model = _with_domains(model, corpus, pairs, tune_pairs, progress)
-    terms = {**model.terms, **(marked_terms(pairs, languages) if recipe.active else {})}
+    marked = [*pairs, *tune_pairs] if recipe.active else []  # a held-out pair's terms must not be lost
+    terms = {**model.terms, **marked_terms(marked, languages)}
     general = replace(model.general, table=pin_terms(model.general.table, terms, aligner))
     finish(replace(model, general=general, terms=terms), tune_pairs, folder, recipe, progress)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.models.phrase_table import PhraseTable
+from mtcore.models.phrase_table import Matches, PhraseTable
 from mtcore.search.options import Options
 
 TABLE_LIMIT = 20
@@ -13,7 +13,10 @@ TABLE_LIMIT = 20
 
 def table_options(table: PhraseTable, words: Sequence[str], limit: int = TABLE_LIMIT) -> Options:
     """Options with the table's features, each tagged with its word links."""
-    matches = table.look_up(words, limit)
+    return options_of(table.look_up(words, limit), table)
+
+
+def options_of(matches: Matches, table: PhraseTable) -> Options:
     rows = matches.rows
     return Options(
         np.stack((matches.starts, matches.ends), axis=1),

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings/arrays.h"
+#include "bindings/held_table.h"
 #include "require.h"
 #include "search/distinct_paths.h"
 #include "search/word_classes.h"
@@ -12,12 +13,6 @@ namespace nb = nanobind;
 using namespace plait;
 
 namespace {
-
-// A table with the arrays that it views, which may be mapped from a file.
-struct HeldTable {
-  ArrayIn<std::uint32_t> entries, contexts;
-  NgramTable table;
-};
 
 void make_table(HeldTable* self, ArrayIn<std::uint32_t> entries, ArrayIn<std::uint32_t> contexts, std::size_t words) {
   require(words <= span_as<NgramEntry>(entries).size(), "the model has fewer entries than words");

@@ -90,8 +90,7 @@ def run(
             raise InputError("give --source to train, or --phrase-table to import a Moses model")
         pairs, tune_pairs = read_training(languages, source, target, tune_source, tune_target, encoding)
         if active:
-            spans, terms = sum(len(pair.marked) for pair in pairs), len(marked_terms(pairs, languages))
-            remark(f"{spans} spans are marked on both sides, which fix the translation of {terms} terms")
+            remark(f"Marks fix the translation of {len(marked_terms(pairs + tune_pairs, languages))} terms")
         with show_progress() as progress:
             train_phrase_model(
                 _in(domain, pairs), _in(domain, tune_pairs), languages, output, recipe, progress

@@ -88,6 +88,16 @@ def test_a_common_word_that_is_marked_once_is_still_translated(trained):
     assert translate(engine, "I see the book.") == "Veo el libro."
 
 
+def test_a_term_that_was_held_out_for_tuning_is_kept(trained):
+    assert translate(trained(TRAIN, MARKED[:1], active=True), "We want Green Boat.") == "Queremos Green Boat."
+
+
+def test_an_everyday_word_is_not_taken_for_a_term_because_it_opens_a_sentence(trained):
+    engine = trained([*TRAIN, marked("I see Today.", "Veo Today.", ("Today", "Today"))], active=True)
+    assert translate(engine, "We want Today.") == "Queremos Today."
+    assert translate(engine, "Today.") == "Hoy."
+
+
 def test_passive_training_ignores_the_marks(trained):
     assert translate(trained(TRAIN + MARKED), "They sell Green Boat.") == "Venden Barco Verde."
 
@@ -124,7 +134,7 @@ def test_a_base_model_for_other_languages_is_refused(trained, toy_model):
 
 def test_each_domain_gets_its_own_terms_and_the_general_model_for_the_rest(trained, tmp_path):
     trained(TRAIN + reworded(TRAIN, "car", "vagón", domain="Rail / metro")[:12])
-    engine = trained(reworded(TRAIN, "car", "carro", domain="farm")[:3], base=tmp_path / "model0")
+    engine = trained(reworded(TRAIN, "car", "carro", domain="farm")[:5], base=tmp_path / "model0")
     for domain, word in [("rail / metro", "vagón"), ("FARM", "carro")]:
         assert translate(engine, "I see the car.", domain=domain) == f"Veo el {word}."
         assert translate(engine, "I see the book.", domain=domain) == "Veo el libro."
