@@ -86,7 +86,8 @@ class IGTree:
         return paths
 
     def classify(self, instances: Integers) -> Longs:
-        return self.defaults[self.paths(instances).max(axis=1)]
+        deepest: Longs = self.paths(instances).max(axis=1)
+        return self.defaults[deepest]
 
     def distribution(self, node: int) -> tuple[Ints, Reals]:
         """A node's classes and their shares."""

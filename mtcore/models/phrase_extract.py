@@ -63,7 +63,8 @@ def lexical_weights(corpus: AlignedCorpus, found: Occurrences) -> tuple[Reals, R
 
     def summed(weights: Reals, text: Text, side: str) -> Reals:
         running, (starts, ends) = np.append(0, np.cumsum(weights)), bounds_in(text, found, side)
-        return (running[ends] - running[starts]).astype(np.float32)
+        sums: Reals = running[ends] - running[starts]
+        return sums.astype(np.float32)
 
     of_source, of_target = Lexicon.count(corpus).word_weights(corpus)
     return summed(of_source, corpus.source, "source"), summed(of_target, corpus.target, "target")

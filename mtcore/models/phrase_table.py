@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -173,7 +173,7 @@ class PhraseTable:
 
     @classmethod
     def load(cls, folder: Path) -> "PhraseTable":
-        arrays = {name: map_array(folder, name, *form) for name, form in _STORED.items()}
+        arrays: dict[str, Any] = {name: map_array(folder, name, *form) for name, form in _STORED.items()}
         links = Sequences(map_array(folder, "links", np.int32), map_array(folder, "link_starts", np.int64))
         table = cls(
             load_record(folder / "features.json", tuple[str, ...]),

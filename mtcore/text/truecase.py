@@ -66,9 +66,9 @@ def truecase_text(text: Text, language: str, casing: Casing) -> Text:
     inner = (word if word in known else known[0] for word, known in zip(words, spellings, strict=True))
     forms = Text.of([inner, (known[0] for known in spellings)])
     items = forms.sentences.items[text.sentences.items + (starts | headings) * len(words)]
-    used, items = np.unique(items, return_inverse=True)
+    used, numbers = np.unique(items, return_inverse=True)
     vocabulary = Vocabulary(list(forms.vocabulary.spell(used.tolist())))
-    return Text(vocabulary, Sequences(items.astype(np.int32), text.sentences.starts))
+    return Text(vocabulary, Sequences(numbers.astype(np.int32), text.sentences.starts))
 
 
 def restore_case(words: Sequence[str], language: str, source: str) -> list[str]:
