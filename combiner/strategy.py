@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from mtcore.deadline import NEVER, Deadline
 from mtcore.engine import Engine
@@ -48,9 +48,18 @@ class Strategy(ABC):
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
         """Learn parameters from screened pools, in document order. The same input gives the same result."""
 
+    @classmethod
+    def merge(cls, earlier: Parameters, later: Parameters) -> Parameters:
+        """The parameters for two tune sets together, from those for each; or else the later ones."""
+        return later
+
     @abstractmethod
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
         """Translate the screened pools of one document; each has a list, unless the setup has a base.
 
         Past the deadline it returns the best it has. Safe to call from several threads.
         """
+
+    def corrected(self, example: Example) -> Self:
+        """A copy that has learned what it can from one correction at once; or itself, if that takes a fit."""
+        return self

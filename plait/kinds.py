@@ -17,6 +17,7 @@ ENGINE_KINDS = {
     "memory": "engines.memory.engine:MemorySettings",
     "rules": "engines.rules.engine:RulesSettings",
     "treelet": "engines.treelet.engine:TreeletSettings",
+    "pivot": "engines.treelet.pivot.engine:PivotSettings",
     "postedit": "engines.postedit.engine:PosteditSettings",
     "neural": "engines.neural.engine:NeuralSettings",
     "llm": "engines.external.llm:LlmSettings",

@@ -19,6 +19,7 @@ from combiner.strategies.consensus.model import (
 )
 from combiner.strategies.consensus.parameters import Learned
 from combiner.strategies.consensus.quotes import QuoteStyle
+from combiner.strategies.consensus.recency import Recency
 from combiner.strategies.consensus.search import search
 from combiner.strategies.consensus.table import ORDERS, Floats, Table, passages
 from combiner.strategies.consensus.votes import Voters, measure_agreement
@@ -68,17 +69,20 @@ def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress)
 
     progress("Learning which n-grams are right", 2, 3)
     domains = _fit_domains(tables, votes, second, labels)
+    recency_stage = _fit_recency(tables, votes, second, labels, references)
     precision = _best_precision(tables, labels)
     beliefs = [
         Belief(sigmoid(logit), precision, voters.trust_among(table))
         for table, logit in zip(tables, second, strict=True)
     ]
     return Learned(
+        segments=len(tables),
         agreement=agreement.tolist(),
         trust=voters.trust.tolist(),
         first_stage=first_stage.tolist(),
         second_stage=second_stage.tolist(),
         domains=domains,
+        recency_stage=recency_stage.tolist(),
         habits=learn_habits(tables, residuals),
         precision=tuple(precision.tolist()),
         length_bonus=_fit_length(tables, beliefs, references, progress),
@@ -136,6 +140,17 @@ def _fit_domains(
                 logit[at] = own @ weights[:-1] + weights[-1]
             domains[domain] = weights.tolist()
     return domains
+
+
+def _fit_recency(
+    tables: list[Table], votes: list[Floats], logit: list[Floats], labels: list[Labels], references: list[str]
+) -> Floats:
+    """Take the references as a stream of corrections, and learn how much each says about the next."""
+    recency, features = Recency.blank(votes[0].shape[1]), []
+    for table, own, before, right, reference in zip(tables, votes, logit, labels, references, strict=True):
+        features.append(recency.features(table, own, before))
+        recency = recency.after(table, own, right - sigmoid(before), reference)
+    return _fit_stage(tables, features, labels, _SECOND_PENALTY, refining=True)[0]
 
 
 def _trust(weights: Floats) -> Floats:

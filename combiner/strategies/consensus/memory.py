@@ -21,16 +21,16 @@ def shrunk(residual_sum: NDArray[np.number], count: NDArray[np.number]) -> Float
 class Habits:
     """How much more often references held an n-gram than the votes foretold: house style and terms."""
 
-    def __init__(self, residuals: Mapping[str, float]) -> None:
+    def __init__(self, habits: Mapping[str, tuple[float, int]]) -> None:
         keys = [np.zeros(1, np.uint64)]  # so that every look-up lands somewhere
-        values = [0.0]
+        values = [(0.0, 0)]
         for order in range(1, REMEMBERED_ORDERS + 1):
-            own = {text: value for text, value in residuals.items() if text.count(" ") == order - 1}
+            own = {text: value for text, value in habits.items() if text.count(" ") == order - 1}
             keys.append(ngram_keys([word for text in own for word in text.split(" ")], order)[::order])
             values.extend(own.values())
         ranking = np.concatenate(keys).argsort()
         self._keys = np.concatenate(keys)[ranking]
-        self._values = np.array(values, np.float32)[ranking]
+        self._values = shrunk(*np.array(values).T)[ranking]
 
     def recall(self, table: Table) -> Floats:
         keys = table.keys[: table.bounds[REMEMBERED_ORDERS]]
@@ -40,15 +40,17 @@ class Habits:
         return values
 
 
-def learn_habits(tables: Sequence[Table], residuals: Sequence[Floats]) -> dict[str, float]:
+def learn_habits(tables: Sequence[Table], residuals: Sequence[Floats]) -> dict[str, tuple[float, int]]:
+    """The summed residual and the count of each n-gram that stands out."""
     keys, owners = _short_keys(tables)
     _, first, which, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    means = shrunk(np.bincount(which, _short(tables, residuals)), counts)
+    sums = np.bincount(which, _short(tables, residuals))
     rows = first - owners.searchsorted(owners[first])
-    kept = np.flatnonzero(abs(means) >= _LEAST_WORTH_KEEPING)
-    return dict(
-        sorted((tables[owners[first[at]]].spell(rows[at]), round(float(means[at]), 3)) for at in kept)
-    )
+    habits = {
+        tables[owners[first[at]]].spell(rows[at]): (round(float(sums[at]), 2), int(counts[at]))
+        for at in np.flatnonzero(abs(shrunk(sums, counts)) >= _LEAST_WORTH_KEEPING)
+    }
+    return dict(sorted(habits.items()))
 
 
 def habits_of_others(

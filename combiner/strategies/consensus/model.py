@@ -1,12 +1,14 @@
 """How likely a right translation is to hold each n-gram of a pool."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from combiner.strategies.consensus.memory import DOCUMENT_FEATURES, Habits, document_features
 from combiner.strategies.consensus.parameters import Learned
+from combiner.strategies.consensus.recency import RECENCY_FEATURES, Recency
 from combiner.strategies.consensus.table import ORDERS, Floats, Table
 from combiner.strategies.consensus.votes import VOTE_FEATURES, Voters, originality, similarity, vote_features
 from combiner.strategies.consensus.words import SHAPES
@@ -25,10 +27,6 @@ class Belief(NamedTuple):
     """By candidate, summing to 1."""
 
 
-class Model(Protocol):
-    def predict(self, document: Sequence[Table]) -> list[Belief]: ...
-
-
 class PlainVote:
     """The untuned model: an n-gram's share of the votes, with near-duplicate candidates counted once."""
 
@@ -44,7 +42,7 @@ class PlainVote:
 
 
 class LearnedVote:
-    """Logistic regressions, one an order: on the votes, then on that stage's context, then by domain."""
+    """Logistic regressions, one an order: on the votes, then on their context, the domain and recency."""
 
     def __init__(self, engines: Sequence[str], learned: Learned) -> None:
         count = len(engines)
@@ -53,26 +51,44 @@ class LearnedVote:
         self._first = _array(learned.first_stage, ORDERS, count + 2)
         self._second = _array(learned.second_stage, ORDERS, width + 1)
         self._domains = {name: _array(own, count + 2) for name, own in learned.domains.items()}
+        self._recency_stage = _array(learned.recency_stage, ORDERS, RECENCY_FEATURES + 1)
+        self._recency: Recency | None = None
         self._habits = Habits(learned.habits)
         self._precision = _array(learned.precision, ORDERS)
 
     def predict(self, document: Sequence[Table]) -> list[Belief]:
+        beliefs = []
+        for table, (votes, logit) in zip(document, self._tuned_logits(document), strict=True):
+            if self._recency:
+                logit = logits(table, self._recency.features(table, votes, logit), self._recency_stage)
+            beliefs.append(Belief(sigmoid(logit), self._precision, self._voters.trust_among(table)))
+        return beliefs
+
+    def corrected(self, table: Table, correction: str) -> Self:
+        """A copy that also remembers this correction."""
+        ((votes, logit),) = self._tuned_logits([table])
+        residuals = table.matches(correction) - sigmoid(logit)
+        model = copy(self)
+        model._recency = (self._recency or Recency.blank(votes.shape[1])).after(
+            table, votes, residuals, correction
+        )
+        return model
+
+    def _tuned_logits(self, document: Sequence[Table]) -> Iterator[tuple[Floats, Floats]]:
+        """Each table's votes and logits."""
         votes = [self._voters.votes(table) for table in document]
         first = [
             logits(table, first_features(own), self._first)
             for table, own in zip(document, votes, strict=True)
         ]
         context = document_features(document, [sigmoid(own) for own in first])
-        beliefs = []
         for table, own, logit, around in zip(document, votes, first, context, strict=True):
-            features = second_features(
-                table, own, self._voters.trust, logit, self._habits.recall(table), around
-            )
+            habits = self._habits.recall(table)
+            features = second_features(table, own, self._voters.trust, logit, habits, around)
             logit = logits(table, features, self._second)
             if (domain := self._domains.get(table.segment.domain)) is not None:
                 logit = domain_features(own, logit) @ domain[:-1] + domain[-1]
-            beliefs.append(Belief(sigmoid(logit), self._precision, self._voters.trust_among(table)))
-        return beliefs
+            yield own, logit
 
 
 def first_features(votes: Floats) -> Floats:

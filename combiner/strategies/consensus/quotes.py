@@ -45,6 +45,9 @@ class QuoteStyle(BaseModel, frozen=True):
             (cls(opening=a, closing=b) for (a, b), _ in pairs.most_common() if '"' not in a + b), cls()
         )
 
+    def overruled_by(self, other: "QuoteStyle") -> "QuoteStyle":
+        return self.model_copy(update=other.model_dump(exclude_defaults=True))
+
     def apply(self, text: str) -> str:
         """Restyle prose. Code, and quotes that do not clearly open or close, stay as they are."""
         if _CODE.search(text):

@@ -1,29 +1,38 @@
 """The `consensus` strategy; docs/consensus.md explains the method."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
-from combiner.strategies.consensus.model import Belief, LearnedVote, Model, PlainVote
+from combiner.strategies.consensus.model import Belief, LearnedVote, PlainVote
 from combiner.strategies.consensus.parameters import Learned
-from combiner.strategies.consensus.quotes import QuoteStyle
+from combiner.strategies.consensus.quotes import QuoteStyle, fold_quotes
 from combiner.strategies.consensus.search import search, spell
 from combiner.strategies.consensus.spacing import respace
 from combiner.strategies.consensus.table import Table, passages
 from combiner.strategy import Parameters, Setup, Strategy
 from mtcore.deadline import NEVER, Deadline
+from mtcore.errors import ConfigError
 from mtcore.progress import Progress, silent
 from mtcore.text.placeholders import holds_spans
 from mtcore.types import Example, Hypothesis, NBest, Pool
 
+_MOST_ENGINES = 64
 _UNTUNED_LENGTH_BONUS = 0.5
+_STYLE_SAMPLE = 12
+"""How many of the latest corrections that have quotes decide their style."""
 
 
 class Consensus(Strategy):
     name = "consensus"
 
     def __init__(self, setup: Setup, parameters: Parameters | None = None) -> None:
-        self._model: Model = PlainVote()
+        if len(setup.engines) > _MOST_ENGINES:
+            raise ConfigError(f"consensus combines at most {_MOST_ENGINES} engines")
+        self._model: PlainVote | LearnedVote = PlainVote()
         self._length_bonus = _UNTUNED_LENGTH_BONUS
         self._quotes: QuoteStyle | None = None
+        self._quoting: tuple[str, ...] = ()
         self._trust = dict.fromkeys(setup.engines, 1.0)
         if parameters is not None:
             learned = Learned.model_validate(parameters)
@@ -38,6 +47,10 @@ class Consensus(Strategy):
 
         return fit(setup.engines, examples, progress).model_dump(mode="json")
 
+    @classmethod
+    def merge(cls, earlier: Parameters, later: Parameters) -> Parameters:
+        return Learned.model_validate(earlier).merged(Learned.model_validate(later)).model_dump(mode="json")
+
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
         lists: list[NBest] = []
         for passage in passages([pool.segment for pool in pools]):
@@ -48,6 +61,16 @@ class Consensus(Strategy):
             for table, belief in zip(tables, self._model.predict(tables), strict=True):
                 lists.append(self._best(table, belief, nbest, deadline))
         return lists
+
+    def corrected(self, example: Example) -> Self:
+        if isinstance(self._model, PlainVote) or self._quotes is None:
+            return self  # how far to follow a correction is itself learned in tuning
+        strategy = copy(self)
+        strategy._model = self._model.corrected(Table(example.pool), example.reference)
+        if '"' in fold_quotes(example.reference):
+            strategy._quoting = (*self._quoting, example.reference)[-_STYLE_SAMPLE:]
+            strategy._quotes = self._quotes.overruled_by(QuoteStyle.of_references(strategy._quoting))
+        return strategy
 
     def _best(self, table: Table, belief: Belief, nbest: int, deadline: Deadline) -> NBest:
         quotes = self._quotes or QuoteStyle.of_candidates(table.texts)

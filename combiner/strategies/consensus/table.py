@@ -62,10 +62,7 @@ class Table:
 
     def matches(self, reference: str) -> NDArray[np.bool_]:
         """By row: whether the reference has that occurrence."""
-        words = [EDGE, *folded_words(reference), EDGE]
-        left = Counter(
-            chain.from_iterable(ngram_keys(words, order).tolist() for order in range(1, ORDERS + 1))
-        )
+        left = Counter(reference_keys(reference).tolist())
         found = []
         for key in self.keys.tolist():
             found.append(left[key] > 0)
@@ -86,6 +83,12 @@ def passages(segments: Sequence[Segment]) -> Iterator[slice]:
         if not continues or end - begin == _LONGEST_PASSAGE:
             yield slice(begin, end)
             begin = end
+
+
+def reference_keys(reference: str) -> Keys:
+    """The key of each 1- to 4-gram occurrence."""
+    words = [EDGE, *folded_words(reference), EDGE]
+    return np.concatenate([ngram_keys(words, order) for order in range(1, ORDERS + 1)])
 
 
 def ngram_keys(words: list[str], order: int) -> Keys:
