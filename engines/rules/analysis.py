@@ -11,7 +11,7 @@ from mtcore.deadline import NEVER, Deadline
 from mtcore.syntax.tree import ROOT, Node, Tree
 from mtcore.types import Segment
 
-MARGIN = 1.5
+MARGIN = 2.5
 """How much more than the best an analysis may cost."""
 
 

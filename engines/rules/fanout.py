@@ -19,11 +19,11 @@ class Caps(NamedTuple):
     """They do not grow with the sentence, so the work after parsing is linear in its length."""
 
     analyses: int = 3
-    runs: int = 4
+    runs: int = 5
     """Of the transfer rules on the best analysis; the others get one each."""
     transfers: int = 16
     realisations: int = 8
-    paths: int = 48
+    paths: int = 40
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from engines.rules.morphology import SPACE, Morphology
 from engines.rules.notation import Line, Section
 from engines.rules.patterns import Pattern, read_pattern
 from engines.rules.tags import CAPITAL, FIXED, GLUE_LEFT, GLUE_RIGHT, UNKNOWN, Tags, TagSet, lemma_tag
+from mtcore.text.placeholders import protected_spans
 from mtcore.text.tokens import tokenize
 from mtcore.types import Segment, Span
 
@@ -86,13 +87,30 @@ class Lexer:
 
     def _tokens(self, segment: Segment) -> Iterator[Token]:
         text, done = segment.text, 0
-        for span, target in (*segment.fixed, (Span(len(text), len(text)), None)):
-            for word, start, end in tokenize(text[done : span.start]):
-                whole = Span(done + start, done + end)
-                yield from self._split(word, whole, frozenset() if word[-1].isalnum() else _glue(text, whole))
+        for span, target in (*protected_spans(segment), (Span(len(text), len(text)), None)):
+            for whole in self._words(text, done, span.start):
+                word = whole.of(text)
+                yield from self._split(
+                    word, whole, frozenset() if _is_word(word) else _glue(text, whole, str.strip)
+                )
             if target is not None:
-                yield Token(target, "", span, _glue(text, span) | {FIXED})
+                yield Token(target, "", span, _glue(text, span, _is_word) | {FIXED})
             done = span.end
+
+    def _words(self, text: str, start: int, end: int) -> list[Span]:
+        """Unknown characters of a script without spaces stay together, so that no rule reorders them."""
+        spans: list[Span] = []
+        was_unknown = False
+        for token in tokenize(text[start:end]):
+            span = Span(start + token.start, start + token.end)
+            unknown = (
+                _is_word(token.text) and token.text not in self._forms and token.text not in self._longest
+            )
+            if unknown and was_unknown and spans[-1].end == span.start:
+                span = Span(spans.pop().start, span.end)
+            spans.append(span)
+            was_unknown = unknown
+        return spans
 
     def _split(self, word: str, span: Span, tags: Tags) -> list[Token]:
         key = unicodedata.normalize("NFC", word).translate(self._letters).lower()
@@ -116,8 +134,9 @@ class Lexer:
                 start, end, token.text, entry.lemma, entry.pos, tags, WORD_COST + entry.cost + cost, span
             )
 
-        if FIXED in token.tags:
-            return [reading(start + 1, entry, frozenset()) for entry in self._fixed or _LAST_RESORT]
+        if FIXED in token.tags:  # one that touches a word, like a tag, is no word itself and stays in place
+            entries = self._fixed if self._fixed and token.tags == {FIXED} else _LAST_RESORT
+            return [reading(start + 1, entry, frozenset()) for entry in entries]
         readings, explained = [], False
         for end in range(start + 1, min(start + self._longest.get(token.key, 1), len(tokens)) + 1):
             for entry, tags in self._forms.get(SPACE.join(each.key for each in tokens[start:end]), ()):
@@ -203,7 +222,11 @@ def ends_sentence(text: str) -> bool:
     return bool(regex.fullmatch(r"\p{Sentence_Terminal}", text))
 
 
-def _glue(text: str, span: Span) -> Tags:
-    """On which sides the span touches its neighbours."""
+def _is_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _glue(text: str, span: Span, counts: Callable[[str], object]) -> Tags:
+    """On which sides the span touches a character that `counts`."""
     sides = {GLUE_LEFT: text[max(span.start - 1, 0) : span.start], GLUE_RIGHT: text[span.end : span.end + 1]}
-    return frozenset(side for side, neighbour in sides.items() if neighbour.strip())
+    return frozenset(side for side, neighbour in sides.items() if counts(neighbour))

@@ -75,7 +75,7 @@ class Morphology:
     def sound(self, form: str, lemma: str = "") -> str:
         """Apply the sound changes, which also remove the marks that endings and clitics bring."""
         if self._sounds and not form.isalpha():
-            classes = self._classes.get(lemma, frozenset())
+            classes = self._classes.get(lemma, set())
             for sound in self._sounds:
                 if sound.classes <= classes:
                     form = sound.before.sub(sound.after, form)
