@@ -89,10 +89,11 @@ class _Reader:
             if prefix not in below or word not in self._vocabulary:
                 raise ValueError("the n-gram's first words or its last are not listed before it")
             text = f"{prefix} {word}" if prefix else word
-            if text in ngrams and not unlisted.pop(text, None):
-                raise ValueError("the n-gram is listed twice")
             backoff = _logarithm(fields[-1]) if len(fields) == order + 2 else 0.0
-            ngrams[text] = below[prefix], self._vocabulary[word], _logarithm(fields[0]), backoff
+            ngram = below[prefix], self._vocabulary[word], _logarithm(fields[0]), backoff
+            # Two spellings of an accent make one word here, and the first listed counts.
+            if text not in ngrams or unlisted.pop(text, None):
+                ngrams[text] = ngram
         prefixes, words, scores, backoffs = np.array(list(ngrams.values()), np.float64).reshape(-1, 4).T
         level = Level(prefixes.astype(np.int64), words.astype(np.int64), scores * _LN_10, backoffs * _LN_10)
         return level, {text: row for row, text in enumerate(ngrams)}

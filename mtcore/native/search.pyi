@@ -43,6 +43,7 @@ class Chart:
         numbers: Sequence[Sequence[int]],
         /,
     ) -> None: ...
+    def words(self, option: int, /) -> list[int]: ...
     def decode(
         self, weights: Sequence[float], count: int, beam: int, seconds: float, /
     ) -> tuple[

@@ -79,7 +79,7 @@ class ChartEngine(LocalEngine):
         sources = [self.prepare(segment) for segment in segments]
         spaces = [source.decoder.space(source.chart) for source in sources]
         found = [space.decode(self.weights, wanted, deadline) for space in spaces]
-        return [self.hypotheses(*decoded)[:nbest] for decoded in zip(sources, found, strict=True)]
+        return [self.hypotheses(*decoded, deadline)[:nbest] for decoded in zip(sources, found, strict=True)]
 
     def prepare(self, segment: Segment) -> SourceChart:
         """Fill a chart with the model's options, the fixed spans, and copies of the words it lacks."""
@@ -100,11 +100,17 @@ class ChartEngine(LocalEngine):
             chart.add(at, at + 1, [segment.text[tokens[at].start : tokens[at].end]], {COPIED: 1}, [(0, 0)])
         return SourceChart(segment, tokens, required, chart, self.decoder_for(segment))
 
-    def hypotheses(self, source: SourceChart, derivations: Sequence[Derivation]) -> NBest:
+    def hypotheses(
+        self, source: SourceChart, derivations: Sequence[Derivation], deadline: Deadline = NEVER
+    ) -> NBest:
         """Cased and spaced text with its alignments; the first of any that read the same."""
         found: dict[str, Hypothesis] = {}
+        steps = {id(step): step for derivation in derivations for step in derivation.steps}
+        words_of = {key: _place(step, source) for key, step in steps.items()}
         for derivation in derivations:
-            placed = [word for step in derivation.steps for word in _place(step, source)]
+            if found and deadline.expired:
+                break
+            placed = [word for step in derivation.steps for word in words_of[id(step)]]
             text, spans = self.aligner.target.join([word for word, _ in placed], source.segment.text)
             alignments = sorted(
                 {

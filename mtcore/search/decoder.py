@@ -72,7 +72,7 @@ class ChartSpace:
         self.names = decoder.names
         self.vocabulary = options.vocabulary
         self._beam = decoder.beam
-        self._spans, self._offsets, self._tag_of = options.spans, options.offsets, options.tag_of
+        self._spans, self._tag_of = options.spans, options.tag_of
         self._chart = search.Chart(
             chart.length,
             chart.distortion_limit,
@@ -96,28 +96,18 @@ class ChartSpace:
         Past the deadline the search ends greedily, and returns one.
         """
         vector = weight_vector(weights, self.names)
-        used, paths, numbers, _, features, scores = self._chart.decode(
-            vector, n, self._beam, deadline.remaining
-        )
-        words = tuple(self.vocabulary[number] for number in numbers.tolist())
-        cuts = [0, *np.cumsum(self._offsets[used + 1] - self._offsets[used]).tolist()]
-        steps = tuple(
-            Step(start, end, words[first:last], self._tag_of(option) if self._tag_of else None)
-            for option, (start, end), (first, last) in zip(
-                used.tolist(), self._spans[used].tolist(), pairwise(cuts), strict=True
-            )
-        )
-        return [
-            Derivation(
-                words[cuts[first] : cuts[last]],
-                score,
-                dict(zip(self.names, row, strict=True)),
-                steps[first:last],
-            )
-            for (first, last), score, row in zip(
-                pairwise(paths.tolist()),
-                scores.tolist(),
-                features.reshape(-1, len(vector)).tolist(),
-                strict=True,
-            )
-        ]
+        used, paths, _, _, features, scores = self._chart.decode(vector, n, self._beam, deadline.remaining)
+        options = used.tolist()
+        step_of = {option: self._step(option) for option in set(options)}  # the paths share most of them
+        derivations = []
+        rows = features.reshape(-1, len(vector)).tolist()
+        for (first, last), score, row in zip(pairwise(paths.tolist()), scores.tolist(), rows, strict=True):
+            steps = tuple(step_of[option] for option in options[first:last])
+            words = tuple(word for step in steps for word in step.words)
+            derivations.append(Derivation(words, score, dict(zip(self.names, row, strict=True)), steps))
+        return derivations
+
+    def _step(self, option: int) -> Step:
+        start, end = self._spans[option].tolist()
+        words = tuple(self.vocabulary[number] for number in self._chart.words(option))
+        return Step(start, end, words, self._tag_of(option) if self._tag_of else None)

@@ -109,5 +109,9 @@ NB_MODULE(search, module) {
   nb::class_<Chart>(module, "Chart")
       .def("__init__", make_chart, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg(), nb::arg(), nb::keep_alive<1, 9>())
+      .def("words", [](const Chart& chart, int option) {
+        require(0 <= option && option < chart.size(), "there is no such option");
+        return copy_of(chart.words(option));
+      })
       .def("decode", decode);
 }

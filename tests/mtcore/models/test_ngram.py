@@ -105,6 +105,11 @@ def test_a_stored_model_scores_as_it_did(tmp_path, name):
         assert load(tmp_path / name).score_sentence(sentence) == pytest.approx(model.score_sentence(sentence))
 
 
+def test_an_arpa_file_may_spell_an_accent_both_ways(tmp_path):
+    write_arpa(estimate([["é", "e\u0301", "x"]], 2), tmp_path / "lm.arpa")
+    assert read_arpa(tmp_path / "lm.arpa").vocabulary[3:] == ["é", "x"]
+
+
 def test_a_word_with_a_space_is_not_written_as_two(tmp_path):
     with pytest.raises(InputError, match="New York"):
         write_arpa(estimate([["New York"]]), tmp_path / "lm.arpa")
@@ -120,7 +125,6 @@ def test_a_word_with_a_space_is_not_written_as_two(tmp_path):
         ("-0.8", "nan", "line 11"),
         ("-0.8", "many", "line 11"),
         ("a b c", "b a c", "line 18.*not listed"),
-        ("<s> a", "a b", "line 15.*twice"),
     ],
 )
 def test_a_damaged_arpa_file_is_refused_with_its_line(tmp_path, old, new, complaint):
