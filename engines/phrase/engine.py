@@ -14,6 +14,7 @@ from mtcore.documents.glossary import Glossary
 from mtcore.engine import Call, Engine, Reply
 from mtcore.errors import ConfigError
 from mtcore.model_folder import open_model
+from mtcore.models.arrays import reading
 from mtcore.models.ngram import LanguageModel
 from mtcore.models.phrase_table import MOSES_FEATURES
 from mtcore.native.search import MAX_DISTORTION
@@ -58,7 +59,8 @@ class PhraseEngine(ChartEngine):
     @classmethod
     def load(cls, folder: Path, beam: int = BEAM) -> "PhraseEngine":
         manifest = open_model(folder, KIND, FORMAT_VERSION)
-        engine = cls(PhraseModel.load(folder), beam)
+        with reading(folder):
+            engine = cls(PhraseModel.load(folder), beam)
         engine.signature = manifest.signature
         return engine
 

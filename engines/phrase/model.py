@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field
 
 from mtcore.model_folder import write_model
 from mtcore.models.arrays import load_record, save_record
@@ -35,7 +35,7 @@ class Component:
 
 
 class _Record(BaseModel):
-    weights: dict[str, FiniteFloat]
+    weights: dict[str, Annotated[float, Field(gt=-1e30, lt=1e30)]]
     distortion_limit: Annotated[int, Field(ge=0)]
     domains: list[str]
     """Their folders are numbered in this order, since a domain's name can be any text."""

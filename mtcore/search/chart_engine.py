@@ -173,7 +173,9 @@ def _place(step: Step, source: SourceChart) -> list[tuple[Word, list[Span]]]:
     """A step's words, each with the source it translates; a fixed span's as one word, exactly as given."""
     spans = [Span(token.start, token.end) for token in source.tokens[step.start : step.end]]
     links: Sequence[Link] = step.tag or ()
-    origins = [[spans[i] for i, j in links if j == at and i < len(spans)] for at in range(len(step.words))]
+    origins = [
+        [spans[i] for i, j in links if j == at and 0 <= i < len(spans)] for at in range(len(step.words))
+    ]
     if not links:
         origins = [[Span(spans[0].start, spans[-1].end)]] * len(step.words)
     placed = [
