@@ -1,9 +1,9 @@
 """The paths of a network that are fit to read, as a lattice whose edges carry the votes.
 
-A plain confusion network lets any arc follow any other, and so writes word pairs that no engine wrote.
-Here a path may pass from one hypothesis to another only where both end in the same two words (or one,
-within a run of majority words), and have used the same paired marks, numbers and fixed spans. Votes are
-counted on n-grams, as MEMT (Heafield et al., 2009) counts them. The skeleton is always a path.
+A plain confusion network lets any arc follow any other, and so writes word pairs that no engine wrote. Here
+a path may pass from one hypothesis to another only where both end in the same two words at the same
+standing. The skeleton is always a path; so is the majority's, if every slot has one. Votes are counted on
+n-grams, as in MEMT (Heafield et al., 2009).
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confusion.network import Network
+from confusion.standing import standings
 from mtcore.native import confusion as native
 from mtcore.search.chart import Chart
 from mtcore.search.options import Options
@@ -33,10 +34,10 @@ def feature_names(engines: Sequence[str]) -> tuple[str, ...]:
     return (*_VOTES, "posterior", "empty_arcs", "omitted", "skeleton", "prior", *against)
 
 
-def chart_of(networks: Sequence[Network], vocabulary: Sequence[str]) -> Chart:
+def chart_of(networks: Sequence[Network]) -> Chart:
     """A monotone chart whose positions are the nodes of one ballot's lattices, which share both ends.
 
-    `vocabulary` spells each of the ballot's pieces for the decoder. An option's tag is its piece.
+    Its words are the ballot's pieces.
     """
     ballot = networks[0].ballot
     priors = np.array([np.log(ballot.weights[each.frame.row]) - each.frame.edit_rate for each in networks])
@@ -48,31 +49,21 @@ def chart_of(networks: Sequence[Network], vocabulary: Sequence[str]) -> Chart:
         nodes[:] = np.where(nodes == end, length, np.where(nodes == 0, 0, nodes + taken))
         taken += end - 1
     edges, features = (np.concatenate(parts) for parts in zip(*lattices, strict=True))
-    words, pieces = edges[:, 2].copy(), [*ballot.pieces, ""]
+    words = edges[:, 2]
     offsets = np.concatenate(([0], np.cumsum(words >= 0)))
     names = feature_names(ballot.engines)
     chart = Chart(length)
-    chart.add_arrays(
-        Options(
-            edges[:, :2],
-            offsets,
-            words[words >= 0],
-            vocabulary,
-            names,
-            features,
-            lambda at: pieces[words[at]],
-        )
-    )
+    chart.add_arrays(Options(edges[:, :2], offsets, words[words >= 0], ballot.pieces, names, features))
     return chart
 
 
 def _lattice(network: Network, prior: float) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Rows of start, end, piece (-1 ends the sentence), first slot passed and slot; and their features."""
-    ballot, weights = network.ballot, network.ballot.weights
-    edges, votes = native.unfold(ballot.hypotheses, network.positions, weights.tolist(), ballot.guards)
+    ballot, pieces = network.ballot, network.pieces()
+    hypotheses, positions, weights = _voters(network, pieces[:-1])
+    edges, votes = native.unfold(hypotheses, standings(ballot, hypotheses), positions, weights)
     edges, votes = edges.reshape(-1, 5), votes.reshape(-1, len(_VOTES))
     start, _, piece, first, slot = edges.T
-    pieces = network.pieces()
     engines_with_words = (pieces >= 0) @ ballot.shares
     in_words = engines_with_words @ ballot.trust
     by_slot = np.column_stack((_log(1 - in_words), in_words, engines_with_words))
@@ -89,6 +80,23 @@ def _lattice(network: Network, prior: float) -> tuple[NDArray[np.int32], NDArray
         passed[:, 2:] + others @ ballot.shares,
     )
     return edges, np.column_stack(features).astype(np.float32)
+
+
+def _voters(
+    network: Network, pieces: NDArray[np.int32]
+) -> tuple[list[list[int]], NDArray[np.int32], list[float]]:
+    """The hypotheses, their positions and their weights; and the majority's path, which has no vote."""
+    ballot, weights = network.ballot, network.ballot.weights
+    # A majority, where there is one, is the weighted median.
+    order, slots = pieces.argsort(axis=1), np.arange(len(pieces))
+    medians = pieces[slots, order[slots, (weights[order].cumsum(axis=1) > 0.5).argmax(axis=1)]]
+    if ((pieces == medians[:, None]) @ weights > 0.5 + 1e-9).all():
+        path = medians[medians >= 0].tolist()
+        if path and path not in ballot.hypotheses and ballot.keeps_guarded(path):
+            positions = np.where(medians >= 0, np.cumsum(medians >= 0) - 1, -1)
+            rows = np.vstack((network.positions, positions), dtype=np.int32)
+            return [*ballot.hypotheses, path], rows, [*weights.tolist(), 0.0]
+    return ballot.hypotheses, network.positions, weights.tolist()
 
 
 def _log(weights: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -97,4 +97,4 @@ def _align(
 ) -> NDArray[np.int32]:
     hypotheses = [ballot.loose_hypotheses[row] for row in skeleton.order]
     positions = native.align(hypotheses, skeleton.order.index(skeleton.row), alike, deadline.remaining)
-    return positions.reshape(len(hypotheses), -1)[np.argsort(skeleton.order)]
+    return positions.reshape(len(hypotheses), len(positions) // len(hypotheses))[np.argsort(skeleton.order)]

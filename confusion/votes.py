@@ -1,7 +1,7 @@
 """How much each distinct hypothesis of a pool counts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,8 +14,9 @@ from mtcore.types import Pool
 DEPTH = 10
 """How many hypotheses of an engine vote."""
 
-_LOWER_RANK_CHARACTERS = 60_000
-"""Ranks past the first are admitted, in turn, only while the pool is smaller than this."""
+_POOL_CHARACTERS = 100_000
+"""A larger pool loses its lowest ranks, and then its least trusted engines."""
+_FEWEST_ENGINES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ class Ballot:
 
     @classmethod
     def of(cls, pool: Pool, trust: Mapping[str, float] | None = None) -> Self:
+        pool = affordable(pool, trust)
         texts, firsts, shares = share_by_rank(pool)
         whole = [fixed.target.strip() for fixed in protected_spans(pool.segment)]
         pieces: dict[str, int] = {}
@@ -68,6 +70,32 @@ class Ballot:
         """By text, summing to one."""
         return np.asarray(self.shares @ self.trust)
 
+    def keeps_guarded(self, pieces: Sequence[int]) -> bool:
+        """Whether some hypothesis has the same paired marks, numbers and fixed spans, in the same order."""
+        own = self._guarded(pieces)
+        return any(own == self._guarded(hypothesis) for hypothesis in self.hypotheses)
+
+    def _guarded(self, pieces: Sequence[int]) -> list[int]:
+        return [self.guards[piece] for piece in pieces if self.guards[piece] >= 0]
+
+
+def affordable(pool: Pool, trust: Mapping[str, float] | None) -> Pool:
+    """The pool, cut to a size that bounds the time and memory of combining it."""
+    if sum(len(each.text) for own in pool.lists.values() for each in own) <= _POOL_CHARACTERS:
+        return pool
+    engines = sorted(pool.lists, key=lambda engine: -trust[engine] if trust else 0)
+    turns = sorted((rank, at) for at, engine in enumerate(engines) for rank in range(len(pool.lists[engine])))
+    depths: dict[str, int] = {}
+    size = 0
+    for rank, at in turns:
+        size += len(pool.lists[engines[at]][rank].text)
+        if size > _POOL_CHARACTERS and (rank or at >= _FEWEST_ENGINES):
+            break
+        depths[engines[at]] = rank + 1
+    return replace(
+        pool, lists={engine: own[: depths[engine]] for engine, own in pool.lists.items() if engine in depths}
+    )
+
 
 def normalized_trust(pool: Pool, trust: Mapping[str, float] | None) -> NDArray[np.float64]:
     """The weights of the engines that answered, summing to one; equal without `trust`."""
@@ -81,8 +109,6 @@ def share_by_rank(pool: Pool) -> tuple[list[str], int, NDArray[np.float64]]:
     votes = []
     firsts = len({own[0].text for own in pool.lists.values()})
     for rank in range(min(DEPTH, max(map(len, pool.lists.values())))):
-        if rank and sum(map(len, rows)) > _LOWER_RANK_CHARACTERS:
-            break
         for column, own in enumerate(pool.lists.values()):
             if rank < len(own):
                 votes.append((rows.setdefault(own[rank].text, len(rows)), column, 1 / (1 + rank)))

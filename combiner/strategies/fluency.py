@@ -1,13 +1,14 @@
 """A strategy's language model: the user's, or one of the tune references."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtcore.errors import ModelError
 from mtcore.models.arpa import read_arpa
 from mtcore.models.kneser_ney import estimate
-from mtcore.models.ngram import NgramModel
+from mtcore.models.ngram import END, UNKNOWN, NgramModel
+from mtcore.native.search import NgramTable
 from mtcore.text.tokens import words
 
 _FOLDS = 4
@@ -50,15 +51,21 @@ class Fluency:
         models = {held: self._of([text for text, block in placed if block != held]) for held in set(blocks)}
         return [models[block] for block in blocks]
 
-    def spell(self, tokens: Sequence[str]) -> Sequence[str]:
-        """The tokens as the model knows them."""
-        if self.references is not None:
-            return tokens
-        return [token if token in self.model else token.lower() for token in tokens]
+    @property
+    def table(self) -> NgramTable:
+        return self.model.table
 
-    def split(self, text: str) -> Sequence[str]:
-        """The tokens on which the tuner compares spelled words with a reference."""
-        return words(text.lower() if self.references is None else text)
+    def numbers(self, words: Iterable[str]) -> list[int]:
+        """The words or pieces as `table` knows them."""
+        tokens = [word.lstrip() for word in words]
+        if self.references is None:
+            tokens = [token if token in self.model else token.lower() for token in tokens]
+        return self.model.numbers(tokens)
+
+    def score(self, text: str) -> tuple[float, int]:
+        """The log probability of a sentence, and how many of its words are unknown."""
+        numbers = self.numbers(words(text))
+        return self.table.score(self.model.begin, [*numbers, END])[0], numbers.count(UNKNOWN)
 
 
 def with_fluency(weights: Mapping[str, float]) -> dict[str, float]:

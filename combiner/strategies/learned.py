@@ -5,17 +5,21 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeInt
 
-from combiner.strategies.fluency import Fluency, with_fluency
+from combiner.strategies.fluency import with_fluency
 from combiner.strategies.quotes import count_habits
 from combiner.strategies.trust import Trusted, fit_trust
 from combiner.strategy import Parameters, Setup
 from mtcore.progress import Progress
-from mtcore.tuning.mira import tune
+from mtcore.text.tokens import words
+from mtcore.tuning.mira import Split, tune
 from mtcore.tuning.space import Space
 from mtcore.types import Example
 
 Number = Annotated[float, Field(ge=-1e12, le=1e12)]
 """A stored number that is small enough for sums of its products to stay finite."""
+
+SEAMS = "seams"
+"""A feature that is never tuned, since BLEU would pay for broken text."""
 
 _ROUNDS, _NBEST = 4, 40
 
@@ -45,16 +49,17 @@ class Learned(Trusted):
         )
 
     def tuned(
-        self, spaces: Sequence[Space], examples: Sequence[Example], fluency: Fluency, progress: Progress
+        self, spaces: Sequence[Space], examples: Sequence[Example], progress: Progress, split: Split = words
     ) -> Parameters:
         references = [example.reference for example in examples]
         weights = tune(
             spaces,
             references,
             self.weights,
-            split=fluency.split,
+            split=split,
             rounds=_ROUNDS,
             nbest=_NBEST,
+            frozen=(SEAMS,),
             progress=progress,
         )
         return self.model_copy(update={"weights": weights}).model_dump(mode="json")

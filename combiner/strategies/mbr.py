@@ -64,7 +64,7 @@ class MinimumBayesRisk(Strategy):
 def _compare(pool: Pool, trust: Mapping[str, float]) -> tuple[list[str], NDArray[np.float64]]:
     """The candidates, and by candidate and engine the mean chrF against that engine's list."""
     texts, _, shares = share_by_rank(pool)
-    affordable = max(3, isqrt(_COMPARED_CHARACTERS * len(texts) // (1 + sum(map(len, texts)))))
-    kept = np.argsort(-shares @ normalized_trust(pool, trust), kind="stable")[:affordable]
+    most = max(3, isqrt(_COMPARED_CHARACTERS * len(texts) // (1 + sum(map(len, texts)))))
+    kept = np.argsort(-shares @ normalized_trust(pool, trust), kind="stable")[:most]
     texts = [texts[row] for row in kept]
     return texts, np.array(pairwise_chrf([texts], [texts])[0]) @ shares[kept]

@@ -12,7 +12,7 @@ from combiner.strategies.fluency import Fluency
 from combiner.strategies.learned import Number
 from combiner.strategies.links import links_of, phrase_pairs, require_source
 from combiner.strategies.merged_table import UNLISTED, Proposal, column_of, merge_into
-from combiner.strategies.pool_model import pool_model
+from combiner.strategies.pool_model import vote_model
 from combiner.strategy import Parameters, Setup, Strategy
 from confusion.pieces import guard
 from mtcore.deadline import NEVER, Deadline
@@ -21,7 +21,7 @@ from mtcore.models.phrase_table import MOSES_FEATURES
 from mtcore.models.text_align import open_aligner
 from mtcore.progress import Progress, silent, track
 from mtcore.search.chart import Chart
-from mtcore.search.chart_engine import ChartEngine, SourceChart
+from mtcore.search.chart_engine import COPIED, ChartEngine, SourceChart
 from mtcore.search.decoder import ChartSpace
 from mtcore.settings import Settings
 from mtcore.text.languages import same_language
@@ -33,7 +33,7 @@ _LONGEST = 7
 _SPARE_DERIVATIONS = 20
 
 # Starting weights, as multiples of what the base gives its table's four scores together.
-_UNTUNED = {"unlisted": -1.0, "unlisted_words": -0.8, "pool": 0.25}
+_UNTUNED = {"unlisted": -1.0, "unlisted_words": -0.8, "pool": 0.25, COPIED: -3.0}
 _UNTUNED_VOTES = 0.7
 _UNTUNED_FLUENCY = 0.2
 
@@ -114,8 +114,8 @@ class TableMerging(Strategy):
         texts = [[token.text for token in target] for target in outputs.values()]
         models = {
             **source.decoder.language_models,
-            "second_lm": fluency.model,
-            "pool": pool_model(texts, [1 / len(texts)] * len(texts), 0),
+            "second_lm": fluency,
+            "pool": vote_model(texts, [1 / len(texts)] * len(texts)),
         }
         features = (*source.decoder.features, *UNLISTED, *map(column_of, self._engines))
         return source, replace(source.decoder, features=features, language_models=models).space(chart)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mtcore.models.aligned_corpus import Link
 from mtcore.search.chart import Chart
+from mtcore.search.chart_engine import COPIED
 from mtcore.search.options import Options
 from mtcore.types import Span
 
@@ -43,8 +44,11 @@ def merge_into(chart: Chart, base: Options, proposals: Iterable[Proposal], engin
         if (start, end) in spans and (pair := (Span(start, end), base.words_of(row))) in pairs:
             listed.add(pair)
             columns[row] = [(end - start) * (engine in pairs[pair]) for engine in engines]
+    # An unknown word that an engine leaves as it is, such as a name, is no longer a last resort.
+    scores = base.features.copy()
+    scores[np.ix_(columns.any(axis=1), [name == COPIED for name in base.names])] = 0
     names = (*base.names, *map(column_of, engines))
-    chart.add_arrays(replace(base, names=names, features=np.hstack((base.features, columns))))
+    chart.add_arrays(replace(base, names=names, features=np.hstack((scores, columns))))
     for (span, target), by_engine in pairs.items():
         if (span, target) not in listed:
             length = span.end - span.start

@@ -5,25 +5,26 @@ a small tune set's model cannot keep phrases of different translations from join
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from combiner.strategies.attested import Attested
 from combiner.strategies.fluency import Fluency
-from combiner.strategies.learned import Learned
+from combiner.strategies.learned import SEAMS, Learned
 from combiner.strategies.links import links_of, require_source
 from combiner.strategies.phrase_options import FEATURES, Aligned, phrase_options
-from combiner.strategies.pool_model import pool_model
+from combiner.strategies.pool_model import seam_model, vote_model
 from combiner.strategies.quotes import restyle
+from combiner.strategies.sound import sound_results
 from combiner.strategy import Parameters, Setup, Strategy
-from confusion.skeleton import rank_skeletons
+from confusion.standing import standings
 from confusion.votes import Ballot
 from mtcore.deadline import NEVER, Deadline
 from mtcore.errors import ConfigError
 from mtcore.models.aligned_corpus import Link
+from mtcore.models.ngram import LanguageModel
 from mtcore.models.sequences import Text
 from mtcore.models.text_align import TextAligner, open_aligner
 from mtcore.models.word_align import WordAligner
@@ -32,9 +33,10 @@ from mtcore.search.chart import Chart
 from mtcore.search.decoder import ChartSpace, Decoder
 from mtcore.settings import Settings
 from mtcore.text.tokens import Token, tokenize, words
-from mtcore.types import Example, Hypothesis, NBest, Pool
+from mtcore.types import Example, NBest, Pool
 
 _UNTUNED = {
+    SEAMS: 100.0,
     "pool": 0.7,
     "same_jump": 0.5,
     "same_span": 0.5,
@@ -47,12 +49,11 @@ _UNTUNED = {
         ("reordering_previous_monotone", "reordering_previous_swap", "reordering_previous_discontinuous"), 0.1
     ),
 }
-_SEAM_COST = 20.0
+_MARK = "\0"
 _BEAM = 12
-_SPARE_DERIVATIONS = 30
-_HYPOTHESES = 32
+_HYPOTHESES = 10
 """Only the heaviest offer phrases, since each must be aligned. All of them vote on n-grams."""
-_ALIGNED_OUTPUTS = 4
+_ALIGNED_OUTPUTS = 3
 """The outputs of a tune segment that the aligner is trained on. More are near copies, and add only time."""
 
 
@@ -95,7 +96,7 @@ class PhraseLevel(Strategy):
                 track(examples, "Extracting phrases", progress), models, strict=True
             )
         ]
-        return learned.tuned(spaces, examples, strategy._fluency, progress)
+        return learned.tuned(spaces, examples, progress, lambda unit: words(_piece_of(unit)))
 
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
         return [self._best(pool, nbest, deadline) for pool in pools]
@@ -104,34 +105,36 @@ class PhraseLevel(Strategy):
         require_source(pool, self.name)
         if deadline.expired:
             return self._learned.most_trusted(pool)
-        space, ballot, spellings = self._space(pool, self._fluency, deadline)
-        attested = Attested(ballot, spellings)
-        sound = tuple(
-            Hypothesis(text, derivation.score, features=derivation.features)
-            for derivation in space.decode(self._learned.weights, nbest + _SPARE_DERIVATIONS, deadline)
-            if (text := attested.text(derivation.words))
-        )
-        return sound[:nbest] or (Hypothesis(ballot.texts[rank_skeletons(ballot)[0].row]),)
+        space, ballot = self._space(pool, self._fluency, deadline)
+        return sound_results(space, ballot, self._learned.weights, nbest, deadline, _piece_of)
 
-    def _space(
-        self, pool: Pool, fluency: Fluency, deadline: Deadline
-    ) -> tuple[ChartSpace, Ballot, Sequence[str]]:
+    def _space(self, pool: Pool, fluency: Fluency, deadline: Deadline) -> tuple[ChartSpace, Ballot]:
+        """The decoder's words are units: pieces marked with their standing, which a join must share."""
         trust = self._learned.trust
         pool = restyle(pool, self._learned.habits, trust)
         ballot, source = Ballot.of(pool, trust), tokenize(pool.segment.text)
-        spellings = fluency.spell([piece.lstrip() for piece in ballot.pieces])
-        numbers = {word: piece for piece, word in enumerate(spellings)}
-        weights = ballot.weights
+        rows = zip(ballot.hypotheses, standings(ballot, ballot.hypotheses), strict=True)
+        units = Text.of(
+            [f"{ballot.pieces[piece]}{_MARK}{at}" for piece, at in zip(*row, strict=True)] for row in rows
+        )
+        weights = ballot.weights.tolist()
+        heaviest = np.argsort(-ballot.weights, kind="stable")[:_HYPOTHESES].tolist()
         aligned: list[Aligned] = []
-        for row in np.argsort(-weights, kind="stable")[:_HYPOTHESES].tolist():
+        for row in heaviest:
             if not (aligned and deadline.expired):
-                own = [numbers[spellings[piece]] for piece in ballot.hypotheses[row]]
-                aligned.append(Aligned(own, self._links(pool, source, ballot, row), float(weights[row])))
+                links = self._links(pool, source, ballot, row)
+                aligned.append(
+                    Aligned(ballot.hypotheses[row], units.sentences[row].tolist(), links, weights[row])
+                )
         chart = Chart(len(source), self._options.distortion_limit)
-        chart.add_arrays(phrase_options(aligned, len(source), spellings))
-        spelled = [[spellings[piece] for piece in own] for own in ballot.hypotheses]
-        models = {"pool": pool_model(spelled, weights.tolist(), _SEAM_COST), "lm": fluency.model}
-        return Decoder(FEATURES, models, lexical_reordering=True, beam=_BEAM).space(chart), ballot, spellings
+        chart.add_arrays(phrase_options(aligned, len(source), units.vocabulary.words))
+        pieces = [[ballot.pieces[piece] for piece in own] for own in ballot.hypotheses]
+        models: dict[str, LanguageModel] = {
+            "pool": _OverUnits(vote_model(pieces, weights)),
+            "lm": _OverUnits(fluency),
+            SEAMS: seam_model(list(units)),
+        }
+        return Decoder(FEATURES, models, lexical_reordering=True, beam=_BEAM).space(chart), ballot
 
     def _links(self, pool: Pool, source: Sequence[Token], ballot: Ballot, row: int) -> list[Link]:
         """An engine's own alignments if it gave any, and otherwise the aligner's."""
@@ -145,6 +148,20 @@ class PhraseLevel(Strategy):
         if isinstance(self._aligner, WordAligner):
             return self._aligner.align([token.text for token in source], [token.text for token in target])
         return links_of(self._aligner.align(pool.segment.text, text), source, target)
+
+
+class _OverUnits:
+    """A model of pieces, made to score units."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self.table, self._numbers = model.table, model.numbers
+
+    def numbers(self, words: Iterable[str]) -> list[int]:
+        return self._numbers(map(_piece_of, words))
+
+
+def _piece_of(unit: str) -> str:
+    return unit.rsplit(_MARK, 1)[0]
 
 
 def _aligner(setup: Setup, stored: str) -> TextAligner | WordAligner:

@@ -21,7 +21,8 @@ GRADES = ("same_jump", "same_span", "same_words", "shared_words")
 FEATURES = (*GRADES, "confidence")
 
 _GRADE_WEIGHTS = (1.0, 0.9, 0.6, 0.2)
-_LONGEST = 4
+_LONGEST = 2
+"""Words. The pool's models join short phrases as well as longer ones would, in less time."""
 _SMOOTHING = 0.02
 
 Voters = int
@@ -32,6 +33,8 @@ class Aligned(NamedTuple):
     """A hypothesis as numbered words, with its links to the source."""
 
     words: Sequence[int]
+    units: Sequence[int]
+    """What the decoder writes for each word."""
     links: Sequence[Link]
     weight: float
 
@@ -41,34 +44,44 @@ class _Phrase(NamedTuple):
     """Who proposed it, by the source distance from the word before it in their translation."""
     sharers: Voters
     """Who translates some word of its span by one of its words."""
+    variants: dict[tuple[int, ...], None]
+    """Its words as the units of each proposer."""
 
 
 def phrase_options(hypotheses: Sequence[Aligned], source_length: int, vocabulary: Sequence[str]) -> Options:
-    """One option for each span and its words. Features count once for each source word that it covers."""
+    """One option for each span and its units. Features count once for each source word that it covers."""
+
+    total = sum(own.weight for own in hypotheses)
 
     @cache
     def weight(voters: Voters) -> float:
-        return sum(own.weight for bit, own in enumerate(hypotheses) if voters >> bit & 1)
+        return sum(own.weight for bit, own in enumerate(hypotheses) if voters >> bit & 1) / total
 
-    spans, targets, grades, in_order = [], [], [], []
-    for target, by_span in _gather(hypotheses, source_length).items():
+    spans: list[tuple[int, int]] = []
+    targets: list[tuple[int, ...]] = []
+    grades: list[list[float]] = []
+    in_order: list[float] = []
+    for by_span in _gather(hypotheses, source_length).values():
         proposers = {span: reduce(or_, phrase.jumps.values()) for span, phrase in by_span.items()}
         covering = _by_position(proposers)
-        for (start, end), (jumps, sharers) in by_span.items():
+        for (start, end), (jumps, sharers, variants) in by_span.items():
             same_span = proposers[start, end]
             same_words = reduce(or_, (covering[at] for at in range(start, end)))
             levels = max(jumps.values(), key=weight), same_span, same_words, same_words | sharers
-            spans.append((start, end))
-            targets.append(target)
-            grades.append([weight(voters) for voters in levels])
-            in_order.append(weight(jumps.get(0, 0)) / weight(same_span))
+            targets += variants
+            spans += [(start, end)] * len(variants)
+            grades += [[weight(voters) for voters in levels]] * len(variants)
+            in_order += [weight(jumps.get(0, 0)) / weight(same_span)] * len(variants)
     bounds, shares = np.array(spans), np.diff(grades, prepend=0)
     features = np.column_stack((shares, np.log(shares @ _GRADE_WEIGHTS + _SMOOTHING))) * np.diff(bounds)
     # A move is scored against the original translations: did they reach this phrase in order?
     monotone = np.array(in_order)
     reordering = np.zeros((len(spans), 6))
     reordering[:, :3] = np.log(np.column_stack((monotone, 1 - monotone, 1 - monotone)) + _SMOOTHING)
-    offsets, words = np.cumsum([0, *map(len, targets)]), np.array([word for own in targets for word in own])
+    offsets, words = (
+        np.cumsum([0, *map(len, targets)]),
+        np.array([word for own in targets for word in own], np.int32),
+    )
     return Options(bounds, offsets, words, vocabulary, FEATURES, features, None, reordering)
 
 
@@ -77,11 +90,11 @@ def _gather(
 ) -> dict[tuple[int, ...], dict[tuple[int, int], _Phrase]]:
     """Every phrase, by its words and then its span."""
     translators: dict[tuple[int, int], Voters] = defaultdict(int)
-    for bit, (words, links, _) in enumerate(hypotheses):
+    for bit, (words, _, links, _) in enumerate(hypotheses):
         for i, j in links:
             translators[i, words[j]] |= 1 << bit
     phrases: dict[tuple[int, ...], dict[tuple[int, int], _Phrase]] = defaultdict(dict)
-    for bit, (words, links, _) in enumerate(hypotheses):
+    for bit, (words, units, links, _) in enumerate(hypotheses):
         sharers, reached = [0] * len(words), [0] * (len(words) + 1)
         for i, j in links:
             sharers[j] |= translators[i, words[j]]
@@ -91,7 +104,8 @@ def _gather(
         for span, (first, last) in phrase_pairs(links, source_length, len(words), _LONGEST):
             by_span = phrases[tuple(words[first:last])]
             if span not in by_span:
-                by_span[span] = _Phrase({}, reduce(or_, sharers[first:last], 0))
+                by_span[span] = _Phrase({}, reduce(or_, sharers[first:last], 0), {})
+            by_span[span].variants[tuple(units[first:last])] = None
             jumps, jump = by_span[span].jumps, span.start - reached[first]
             jumps[jump] = jumps.get(jump, 0) | 1 << bit
     return phrases

@@ -1,43 +1,41 @@
-"""A language model of one pool, through which the shared decoder counts the engines' votes on n-grams."""
+"""Language models of one pool, through which the shared decoder counts votes and seams.
 
-from collections.abc import Iterator, Sequence
+Their scores are not log probabilities.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from mtcore.models.ngram import END, MARKERS, START, Level, NgramModel
+from mtcore.models.ngram import END, MARKERS, START, UNKNOWN, Level, NgramModel
 
-ORDER = 4
-SEAM_ORDER = 3
-"""A seam is an n-gram up to this length that no hypothesis has."""
+Hypotheses = Sequence[Sequence[str]]
 
 
-def pool_model(hypotheses: Sequence[Sequence[str]], weights: Sequence[float], seam_cost: float) -> NgramModel:
-    """A model whose scores are votes, not log probabilities.
+def vote_model(hypotheses: Hypotheses, weights: Sequence[float]) -> NgramModel:
+    """A word scores the weight of the hypotheses that hold the n-gram it ends, summed up to 4-grams."""
+    return _model(hypotheses, weights, order=4, backoff=0.0)
 
-    A word scores the weight of the hypotheses that hold it, plus that of those that hold it after the last
-    word, and so on up to `ORDER`. Each step back from a seam costs `seam_cost`.
-    """
-    numbers = dict.fromkeys(MARKERS, 0)
+
+def seam_model(hypotheses: Hypotheses) -> NgramModel:
+    """A text scores zero if the hypotheses hold all its trigrams, and otherwise less."""
+    return _model(hypotheses, [0.0] * len(hypotheses), order=3, backoff=-1.0)
+
+
+def _model(hypotheses: Hypotheses, weights: Sequence[float], order: int, backoff: float) -> NgramModel:
+    numbers = dict.fromkeys(MARKERS, UNKNOWN)
     rows = [[START, *(numbers.setdefault(word, len(numbers)) for word in own), END] for own in hypotheses]
     shorter: dict[tuple[int, ...], int] = {(): 0}
     scores = np.zeros(1)
     levels = []
-    for order in range(1, ORDER + 1):
-        votes: dict[tuple[int, ...], float] = {(word,): 0.0 for word in range(len(numbers)) if order == 1}
+    for length in range(1, order + 1):
+        votes: dict[tuple[int, ...], float] = {(word,): 0.0 for word in range(len(numbers)) if length == 1}
         for row, weight in zip(rows, weights, strict=True):
-            for ngram in dict.fromkeys(ngrams_of(row, order)):
+            for ngram in dict.fromkeys(zip(*(row[at:] for at in range(length)), strict=False)):
                 votes[ngram] = votes.get(ngram, 0.0) + weight
-        prefixes, suffixes, words = (
-            np.array([(shorter[ngram[:-1]], shorter[ngram[1:]], ngram[-1]) for ngram in votes], np.int64)
-            .reshape(-1, 3)
-            .T
-        )
+        parts = [(shorter[ngram[:-1]], shorter[ngram[1:]], ngram[-1]) for ngram in votes]
+        prefixes, suffixes, words = np.array(parts, np.int64).reshape(-1, 3).T
         scores = scores[suffixes] + np.fromiter(votes.values(), np.float64)
-        backoffs = np.full(len(votes), -seam_cost if order < SEAM_ORDER else 0.0)
-        levels.append(Level(prefixes, words, scores, backoffs))
+        levels.append(Level(prefixes, words, scores, np.full(len(votes), backoff if length < order else 0.0)))
         shorter = {ngram: row for row, ngram in enumerate(votes)}
     return NgramModel.of(list(numbers), levels)
-
-
-def ngrams_of(row: Sequence[int], order: int) -> Iterator[tuple[int, ...]]:
-    return zip(*(row[at:] for at in range(order)), strict=False)

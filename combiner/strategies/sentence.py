@@ -17,10 +17,9 @@ from combiner.strategies.ngrams import Ngrams
 from combiner.strategies.posteriors import ConfidenceModel, Observed, Reals
 from combiner.strategies.quotes import unusualness
 from combiner.strategy import Parameters, Setup, Strategy
-from confusion.votes import normalized_trust
+from confusion.votes import affordable, normalized_trust
 from mtcore.deadline import NEVER, Deadline
 from mtcore.progress import Progress, silent, track
-from mtcore.text.tokens import words
 from mtcore.tuning.space import ListSpace
 from mtcore.types import Example, Hypothesis, NBest, Pool
 
@@ -91,12 +90,13 @@ class SentenceLevel(Strategy):
     @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
         learned = SentenceParameters.before_tuning(setup, examples, _UNTUNED, progress)
+        examples = [Example(affordable(pool, learned.trust), reference) for pool, reference in examples]
         merged = [Merged.of(pool, learned.trust) for pool, _ in track(examples, "Merging lists", progress)]
         learned = learned.model_copy(update={"confidence": _fit_confidence(setup.engines, examples, merged)})
         strategy = cls(setup, learned.model_dump())
         pools = [example.pool for example in examples]
         spaces = list(map(strategy._space, pools, merged, strategy._fluency.held_out(len(examples))))
-        return learned.tuned(spaces, examples, strategy._fluency, progress)
+        return learned.tuned(spaces, examples, progress)
 
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
         return [
@@ -105,6 +105,7 @@ class SentenceLevel(Strategy):
         ]
 
     def _best(self, pool: Pool, nbest: int) -> NBest:
+        pool = affordable(pool, self._learned.trust)
         space = self._space(pool, Merged.of(pool, self._learned.trust), self._fluency)
         ranking, scores = space.ranking(self._learned.weights)
         return tuple(
@@ -130,15 +131,13 @@ class SentenceLevel(Strategy):
             confidences.max(axis=1),
             confidences.sum(axis=1) / proposed.sum(axis=1),
         ]
-        spelled = [fluency.spell(words(text)) for text in merged.texts]
         features = (
             np.log(np.array(mixtures).T + 0.01),
             merged.matches,
             merged.agreements * (merged.lengths @ merged.weights),
             merged.lengths,
             [unusualness(text, self._learned.habits) for text in merged.texts],
-            [fluency.model.score_sentence(tokens) for tokens in spelled],
-            [sum(token not in fluency.model for token in tokens) for tokens in spelled],
+            [fluency.score(text) for text in merged.texts],
         )
         return ListSpace(_FEATURES, merged.texts, np.column_stack(features))
 

@@ -10,6 +10,7 @@ from typing import Literal
 from combiner.strategies.fluency import Fluency
 from combiner.strategies.learned import Learned
 from combiner.strategies.quotes import restyle
+from combiner.strategies.sound import sound_results
 from combiner.strategy import Parameters, Setup, Strategy
 from confusion.lattice import chart_of, feature_names
 from confusion.network import Network
@@ -21,7 +22,7 @@ from mtcore.progress import Progress, silent, track
 from mtcore.search.decoder import ChartSpace, Decoder
 from mtcore.settings import Settings
 from mtcore.text.tokens import words
-from mtcore.types import Example, Hypothesis, NBest, Pool
+from mtcore.types import Example, NBest, Pool
 
 # These balance where half of the vote is for a word, so an untuned majority decides what is left out.
 _UNTUNED = {
@@ -29,12 +30,13 @@ _UNTUNED = {
     "votes_2": 0.7,
     "votes_3": 0.8,
     "votes_4": 0.8,
-    "posterior": 0.6,
+    "posterior": 1.5,
     "omitted": -0.8,
     "skeleton": 0.05,
     "prior": 1.0,
     "words": -1.8,
 }
+_BEAM = 10
 _NETWORK_PIECES = 100_000
 """One network an engine multiplies the work, so only the best skeletons get one past this many pieces."""
 
@@ -64,10 +66,10 @@ class WordLevel(Strategy):
         strategy = cls(setup, learned.model_dump())
         models = strategy._fluency.held_out(len(examples))
         spaces = [
-            strategy._space(pool, fluency, NEVER)
+            strategy._space(pool, fluency, NEVER)[0]
             for (pool, _), fluency in zip(track(examples, "Building networks", progress), models, strict=True)
         ]
-        return learned.tuned(spaces, examples, strategy._fluency, progress)
+        return learned.tuned(spaces, examples, progress)
 
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[NBest]:
         return [self._best(pool, nbest, deadline) for pool in pools]
@@ -75,13 +77,10 @@ class WordLevel(Strategy):
     def _best(self, pool: Pool, nbest: int, deadline: Deadline) -> NBest:
         if deadline.expired:
             return self._learned.most_trusted(pool)
-        paths = self._space(pool, self._fluency, deadline).decode(self._learned.weights, nbest, deadline)
-        return tuple(
-            Hypothesis("".join(step.tag for step in path.steps), path.score, features=path.features)
-            for path in paths
-        )
+        space, ballot = self._space(pool, self._fluency, deadline)
+        return sound_results(space, ballot, self._learned.weights, nbest, deadline)
 
-    def _space(self, pool: Pool, fluency: Fluency, deadline: Deadline) -> ChartSpace:
+    def _space(self, pool: Pool, fluency: Fluency, deadline: Deadline) -> tuple[ChartSpace, Ballot]:
         trust = self._learned.trust
         ballot = Ballot.of(restyle(pool, self._learned.habits, trust), trust)
         best, *others = rank_skeletons(ballot)
@@ -91,8 +90,7 @@ class WordLevel(Strategy):
             networks += [
                 self._network(ballot, other, pool, deadline) for other in affordable if not deadline.expired
             ]
-        chart = chart_of(networks, fluency.spell([piece.lstrip() for piece in ballot.pieces]))
-        return Decoder(self._features, {"lm": fluency.model}, beam=10).space(chart)
+        return Decoder(self._features, {"lm": fluency}, beam=_BEAM).space(chart_of(networks)), ballot
 
     def _network(self, ballot: Ballot, skeleton: Skeleton, pool: Pool, deadline: Deadline) -> Network:
         if self._options.alignment == "ter":

@@ -9,7 +9,7 @@ def align(
 ) -> NDArray[np.int32]: ...
 def unfold(
     hypotheses: Sequence[Sequence[int]],
+    standings: Sequence[Sequence[int]],
     positions: NDArray[np.int32],
     weights: Sequence[float],
-    guards: Sequence[int],
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...

@@ -56,23 +56,24 @@ ArrayOut<int> align(const std::vector<Words>& hypotheses, int skeleton, std::opt
   return array_of<int>(network.positions());
 }
 
-std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses, Given<int> positions,
-                                                   const std::vector<double>& weights,
-                                                   const Words& guards) {
-  require(!hypotheses.empty() && positions.shape(0) == hypotheses.size() && weights.size() == hypotheses.size(),
-          "each hypothesis needs a row of positions and a weight");
+std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses, std::vector<Words> standings,
+                                                         Given<int> positions, const std::vector<double>& weights) {
+  const std::size_t rows = hypotheses.size(), slots = positions.shape(1);
+  require(rows && standings.size() == rows && positions.shape(0) == rows && weights.size() == rows,
+          "each hypothesis needs standings, positions and a weight");
   std::vector<Voter> voters;
-  for (std::size_t row = 0; row < hypotheses.size(); ++row) {
-    const std::span own(positions.data() + row * positions.shape(1), positions.shape(1));
-    require_known(hypotheses[row], guards.size());
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::span own(positions.data() + row * slots, slots);
+    require_known(hypotheses[row]);
+    require(standings[row].size() == hypotheses[row].size(), "each word needs a standing");
     for (const int position : own) require(position < std::ssize(hypotheses[row]), "a position is out of range");
-    voters.push_back({std::move(hypotheses[row]), own, weights[row]});
+    voters.push_back({std::move(hypotheses[row]), std::move(standings[row]), own, weights[row]});
   }
   std::vector<int> edges;
   std::vector<float> votes;
   {
     const nb::gil_scoped_release unlocked;
-    for (const Edge& edge : unfold(voters, guards)) {
+    for (const Edge& edge : unfold(voters)) {
       edges.insert(edges.end(), {edge.start, edge.end, edge.word, edge.first_slot, edge.slot});
       votes.insert(votes.end(), edge.votes.begin(), edge.votes.end());
     }
@@ -85,5 +86,5 @@ std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypo
 NB_MODULE(confusion, module) {
   module.def("count_edits", count_edits, "hypothesis"_a, "reference"_a, nb::call_guard<nb::gil_scoped_release>());
   module.def("align", align, "hypotheses"_a, "skeleton"_a, "emissions"_a.none(), "seconds"_a);
-  module.def("unfold", unfold_network, "hypotheses"_a, "positions"_a, "weights"_a, "guards"_a);
+  module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a);
 }

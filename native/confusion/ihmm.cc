@@ -9,8 +9,8 @@ namespace plait::confusion {
 namespace {
 
 constexpr int kFarBack = -4, kFarAhead = 6;  // jumps from these on share one bucket's mass
-constexpr double kToNull = 0.1;
-constexpr double kNullEmission = 0.05;  // about what two unrelated words score
+constexpr double kToNull = 0.2;
+constexpr double kNullEmission = 0.1;  // so that inserted words take nulls, and do not wander over unrelated ones
 
 using Row = std::vector<double>;
 

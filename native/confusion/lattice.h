@@ -1,8 +1,7 @@
-// The paths of a confusion network that pass from one hypothesis to another only where the two overlap.
+// The paths of a confusion network that pass from one hypothesis to another only where the two are in step.
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -14,6 +13,7 @@ constexpr int kOrders = 4;  // votes are counted on n-grams up to this length
 
 struct Voter {
   Words words;
+  std::vector<int> standings;      // after each word; 0 before the first
   std::span<const int> positions;  // by slot, as in Network::positions
   double weight;
 };
@@ -27,10 +27,8 @@ struct Edge {
   std::array<float, kOrders> votes;
 };
 
-// A path may go on as a voter does if both end in the same two words, the last in the same slot, and
-// both have so far used the same guarded words. So a whole path holds the guarded words of some one voter.
-// One word of overlap is enough where three words in a row have a majority; the weights sum to one.
-// `guards` gives, by word, what it counts as when it is guarded, and is negative when it is not.
-std::vector<Edge> unfold(const std::vector<Voter>& voters, const Words& guards);
+// A path may go on as a voter does if both end in the same two words, the last in the same slot and at the
+// same standing.
+std::vector<Edge> unfold(const std::vector<Voter>& voters);
 
 }  // namespace plait::confusion
