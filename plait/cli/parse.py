@@ -1,0 +1,28 @@
+"""`plait parse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from mtcore.syntax.conllu import Sentence, format_conllu
+from mtcore.syntax.udpipe import Parser
+from mtcore.text.lines import iter_lines
+from plait.cli.options import Encoding, OutputFile
+from plait.cli.terminal import open_output
+
+
+def run(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Text, a sentence a line.")],
+    model: Annotated[
+        Path, Option("--parser", metavar="DIR", help="What `plait train parser` wrote, or a UDPipe model.")
+    ],
+    output: OutputFile = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Parse text into CoNLL-U, which training takes in place of parsing it again."""
+    parser = Parser(model)
+    with open_output(output) as stream:
+        for path in files:
+            for line in filter(str.strip, iter_lines(path, encoding)):
+                stream.write(format_conllu(Sentence(line, parser.parse(line))).encode())
