@@ -1,0 +1,1 @@
+"""The `treelet` engine: tree-to-tree translation with generalised dependency treelets."""

@@ -1,0 +1,104 @@
+import random
+from itertools import permutations
+
+import pytest
+
+from engines.treelet.pivot.engine import PivotEngine
+from engines.treelet.pivot.training import train_pivots
+from mtcore.corpus import SentencePair
+from mtcore.errors import InputError
+from mtcore.syntax.conllu import Sentence
+from mtcore.syntax.tree import ROOT, Node, Tree
+from mtcore.syntax.trees import Trees
+from mtcore.text.languages import LanguagePair
+from mtcore.text.tokens import tokenize
+from mtcore.types import FixedSpan, Segment, Span
+from tests.engines.treelet.toy import write_conllu
+from tests.support import plait, write_lines
+
+PAIR = LanguagePair("qaa", "en")
+NOUNS = {"men": "doors", "che": "cars", "shu": "books", "hua": "flowers", "jia": "homes", "lu": "roads"}
+ADJECTIVES = {"hong": "red", "lan": "blue", "xin": "new"}
+
+
+def example(modifier, noun):
+    """As with 的, a noun before `de` goes after its head, and an adjective stays."""
+    source, swaps = f"Wo kan {modifier} de {noun}.", modifier in NOUNS
+    target = f"{NOUNS[noun]} of {NOUNS[modifier]}" if swaps else f"{ADJECTIVES[modifier]} {NOUNS[noun]}"
+    tags, heads = ("PRON", "VERB", "NOUN" if swaps else "ADJ", "PART", "NOUN", "PUNCT"), (1, ROOT, 4, 2, 1, 1)
+    nodes = (
+        Node(word, word, tag, head, "dep", span=Span(start, end))
+        for (word, start, end), tag, head in zip(tokenize(source), tags, heads, strict=True)
+    )
+    return SentencePair(source, f"I see {target}."), Sentence(source, Tree(tuple(nodes)))
+
+
+_COMBINATIONS = [*permutations(NOUNS, 2), *((adjective, noun) for adjective in ADJECTIVES for noun in NOUNS)]
+PAIRS, SENTENCES = zip(
+    *(example(*words) for words in random.Random(0).sample(_COMBINATIONS, 48)), strict=True
+)
+_PLAIN = [
+    SentencePair(f"Wo kan {word}.", f"I see {english}.") for word, english in (NOUNS | ADJECTIVES).items()
+]
+TRAIN, TEST = [*PAIRS[:36], *_PLAIN * 3] * 5, PAIRS[36:]
+TREES = Trees(None, SENTENCES)
+
+
+@pytest.fixture(scope="module")
+def pivots(tmp_path_factory):
+    """Trained by the command, from CoNLL-U."""
+    folder = tmp_path_factory.mktemp("pivot")
+    corpus = write_lines(folder / "corpus.tsv", (f"{pair.source}\t{pair.target}" for pair in TRAIN))
+    trees = write_conllu(folder / "trees.conllu", SENTENCES)
+    languages = "--from", PAIR.source, "--to", PAIR.target
+    plait(
+        "train",
+        "pivot",
+        *languages,
+        "--source",
+        corpus,
+        "--trees",
+        trees,
+        "--pivot",
+        "de",
+        "-o",
+        folder / "model",
+    )
+    return folder
+
+
+def texts(engine, pairs):
+    return [engine.translate_segment(Segment(pair.source, PAIR))[0].text for pair in pairs]
+
+
+def test_the_configured_engine_swaps_nouns_but_not_adjectives_where_its_monotone_decoder_cannot(pivots):
+    table = "[engines.de]", 'kind = "pivot"', 'path = "model"', 'trees = ["trees.conllu"]'
+    options = "--from", PAIR.source, "--to", "en", "--config", write_lines(pivots / "plait.toml", table)
+    expected = [pair.target for pair in TEST]
+    output = plait("translate", "--lines", *options, input="\n".join(pair.source for pair in TEST)).stdout
+    assert output.splitlines() == expected
+    assert texts(PivotEngine.load(pivots / "model", TREES).phrases, TEST) != expected
+
+
+def test_a_swap_keeps_alignments_and_fixed_spans(pivots):
+    source = example("men", "che")[0].source
+    segment = Segment(source, PAIR, fixed=(FixedSpan(Span(7, 10), "Big  Gates"),))
+    found = PivotEngine.load(pivots / "model", TREES).translate_segment(segment, 3)
+    links = {(link.source.of(source), link.target.of(found[0].text)) for link in found[0].alignments}
+    assert found[0].text == "I see cars of Big  Gates."
+    assert {("men", "Big  Gates"), ("che", "cars")} <= links
+    assert found[0].features["swaps"] == 1
+    assert len({one.text for one in found}) == 3
+
+
+def test_text_without_a_pivot_is_not_parsed_and_reads_as_the_monotone_decoder_has_it(pivots):
+    engine, pairs = (
+        PivotEngine.load(pivots / "model", TREES),
+        [SentencePair(text, "") for text in ("kan shu", "")],
+    )
+    assert texts(engine, pairs) == texts(engine.phrases, pairs)
+
+
+def test_a_pivot_that_the_corpus_lacks_is_refused(tmp_path):
+    with pytest.raises(InputError, match="'zhi' is not a word"):
+        train_pivots(TRAIN, [], PAIR, tmp_path, TREES, ["de", "zhi"])
