@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mtcore.engine import Call, Engine, Reply
 from mtcore.errors import EngineError
-from mtcore.text.sentences import join_sentences, split_at_line_breaks
+from mtcore.text.sentences import iter_line_spans, join_sentences
 from mtcore.types import Hypothesis, NBest, Segment
 
 LONGEST_RECORD = 1 << 20
@@ -187,7 +187,7 @@ class ProcessEngine(Engine):
 
     async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
         texts = [segment.text.replace("\0", " ") for segment in segments]
-        lines = [split_at_line_breaks(text) for text in texts]
+        lines = [list(iter_line_spans(text)) for text in texts]
         records = [self.encode(line.of(text)) for text, own in zip(texts, lines, strict=True) for line in own]
         replies = (self.decode(reply).strip() for reply in await self._process.exchange(records))
         lists: list[NBest] = []

@@ -16,7 +16,7 @@ from engines.counted import Counted
 from engines.protection.engine import Protection
 from mtcore.engine import Engine
 from mtcore.errors import ConfigError, InputError, ModelError
-from mtcore.settings import EngineSettings
+from mtcore.settings import EngineSettings, Settings
 from plait.combining import open_combiner
 from plait.config import CombinationSettings, Config
 from plait.routing import Router, unknown_model
@@ -110,8 +110,8 @@ class Models(Mapping[str, Member]):
 
     def _take_over(self, earlier: "Models") -> None:
         for name, settings in self.config.engines.items():
-            reads_files = any(isinstance(value, Path) for _, value in settings)
-            if settings == earlier.config.engines.get(name) and not reads_files and not settings.needs():
+            is_unchanged = settings == earlier.config.engines.get(name)
+            if is_unchanged and not _names_a_file(settings) and not settings.needs():
                 self._members[name], self._bare[name] = earlier[name], earlier._bare[name]
 
     def _member(self, name: str) -> Member:
@@ -174,6 +174,12 @@ class Models(Mapping[str, Member]):
                 yield name, engine.combiner.depth if isinstance(engine, Combination) else 1
                 if name not in reached:
                     reached.append(name)
+
+
+def _names_a_file(value: object) -> bool:
+    if isinstance(value, Settings):
+        return any(_names_a_file(own) for _, own in value)
+    return any(map(_names_a_file, value)) if isinstance(value, tuple | list) else isinstance(value, Path)
 
 
 def _require_languages(engine: Engine, settings: EngineSettings | CombinationSettings) -> None:

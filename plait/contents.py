@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -10,7 +11,7 @@ from mtcore.deadline import Deadline
 from mtcore.errors import InputError, LimitError
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import as_one_line
-from mtcore.text.sentences import join_sentences, split_sentences, trim
+from mtcore.text.sentences import iter_sentences, join_sentences, trim
 from mtcore.types import FixedSpan, Hypothesis, Segment, Span
 from plait.config import Limits
 from plait.messages import PLAIN_TEXT, Constraint, Request
@@ -108,9 +109,9 @@ def open_texts(request: Request, pair: LanguagePair, limits: Limits, deadline: D
         if request.presegmented:
             texts.append(_whole(text, Segment("", pair, request.domain, (), document), constraints[at]))
             continue
-        spans = split_sentences(text, pair.source)
-        count += len(spans)
-        _within(count, limits.segments, "segments", "segments")
+        spans = list(islice(iter_sentences(text, pair.source), limits.segments - count + 1))
+        if (count := count + len(spans)) > limits.segments:
+            raise LimitError(f"the request has too many segments: limits.segments is {limits.segments:,}")
         if not document and len(spans) > 1:
             document = f"content {at + 1}"
         segments = [Segment(_composed(span.of(text)), pair, request.domain, (), document) for span in spans]

@@ -8,7 +8,7 @@ import sentencex
 from mtcore.text.languages import base_language
 from mtcore.types import Span
 
-_LINE = regex.compile(r"[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
+_LINE = regex.compile(r"\S[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*")
 _FULL_WIDTH_END = regex.compile(r"(?r)[。！？；｡][\p{Pe}\p{Pf}\"']*\Z")
 
 
@@ -17,23 +17,31 @@ def split_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> list
 
     A line break always ends one, except inside a span of `keep`, which is never cut.
     """
-    sentences: list[Span] = []
+    return list(iter_sentences(text, language, keep))
+
+
+def iter_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> Iterator[Span]:
+    """As `split_sentences`, for a caller that may stop at a limit."""
     ahead = sorted(keep, reverse=True)
     kept_until = 0
+    sentence = None
     for piece in _pieces(text, base_language(language)):
-        while sentences and ahead and ahead[-1].start < sentences[-1].end:
+        while sentence and ahead and ahead[-1].start < sentence.end:
             kept_until = max(kept_until, ahead.pop().end)
-        if piece.start < kept_until:
-            sentences[-1] = Span(sentences[-1].start, piece.end)
-        else:
-            sentences.append(piece)
-    return sentences
+        if sentence and piece.start < kept_until:
+            sentence = Span(sentence.start, piece.end)
+            continue
+        if sentence:
+            yield sentence
+        sentence = piece
+    if sentence:
+        yield sentence
 
 
-def split_at_line_breaks(text: str) -> list[Span]:
+def iter_line_spans(text: str) -> Iterator[Span]:
     """The lines that are not blank, trimmed. Whatever any program might take for a line break is one."""
     lines = (trim(line[0], line.start()) for line in _LINE.finditer(text))
-    return [line for line in lines if line.start < line.end]
+    return (line for line in lines if line.start < line.end)
 
 
 def trim(text: str, offset: int = 0) -> Span:
@@ -68,7 +76,7 @@ def gap_after(source: str, translation: str, gap: str) -> str:
 
 
 def _pieces(text: str, language: str) -> Iterator[Span]:
-    for span in split_at_line_breaks(text):
+    for span in iter_line_spans(text):
         line, offset = span.of(text), span.start
         pieces = sentencex.segment(language, line)
         if "".join(pieces) != line:  # offsets are only sound if nothing was dropped
