@@ -23,9 +23,10 @@ from mtcore.search.decoder import Decoder
 from mtcore.search.options import REORDERING, Options
 from mtcore.search.table_options import table_options
 from mtcore.settings import ConfigPath, EngineSettings
-from mtcore.types import Segment
+from mtcore.types import Segment, Span
 
 BEAM = 20
+DOMAIN_LM = "domain_lm"
 _CHARACTERS_A_GROUP = 2000
 
 DEFAULT_WEIGHTS = {
@@ -82,19 +83,16 @@ class PhraseEngine(ChartEngine):
         return self._domain_decoders.get(segment.domain.casefold(), self.decoder)
 
     def _with_terms(self, segment: Segment) -> Segment:
-        """An everyday word is no term for opening a sentence: the label `Save` is not in `Save it`."""
         fixed = self._terms.apply(segment).fixed
-        if fixed and fixed[0] not in segment.fixed:
-            span, text = fixed[0].source, fixed[0].source.of(segment.text)
-            opens = not any(map(str.isalnum, segment.text[: span.start]))
-            if (
-                opens
-                and text.istitle()
-                and text in self.model.terms
-                and self.aligner.source.words(text) == [text.lower()]
-            ):
-                fixed = fixed[1:]
+        if fixed and fixed[0] not in segment.fixed and self._is_everyday_word(fixed[0].source, segment.text):
+            fixed = fixed[1:]
         return replace(segment, fixed=fixed)
+
+    def _is_everyday_word(self, span: Span, text: str) -> bool:
+        """Whether it matches a term only for opening the sentence, as `Save it` matches the label `Save`."""
+        word, opens = span.of(text), not any(map(str.isalnum, text[: span.start]))
+        is_capitalised_term = word.istitle() and word in self.model.terms
+        return opens and is_capitalised_term and self.aligner.source.words(word) == [word.lower()]
 
 
 def _groups(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
@@ -115,7 +113,7 @@ def _decoder(model: PhraseModel, domain: Component, beam: int) -> Decoder:
         language_models["class_lm"] = model.classes
     if model.domains:
         features.append(IN_DOMAIN)
-        language_models["domain_lm"] = domain.language_model
+        language_models[DOMAIN_LM] = domain.language_model
     return Decoder(features, language_models, lexical_reordering=True, beam=beam)
 
 

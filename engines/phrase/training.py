@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from engines.phrase.active import align_actively, marked_terms, pin_terms
-from engines.phrase.engine import PhraseEngine
+from engines.phrase.engine import DOMAIN_LM, PhraseEngine
 from engines.phrase.model import Component, PhraseModel
 from engines.phrase.table_mixture import mix_tables
 from mtcore.cores import map_on_cores
@@ -62,10 +62,10 @@ def train_phrase_model(
     base = None if recipe.base is None else _load_base(recipe.base, languages)
     if recipe.active:
         aligner, corpus = align_actively(pairs, languages, base.aligner if base else None, progress)
+    elif base:
+        aligner, corpus = base.aligner.extended(pairs, progress)
     else:
-        aligner, corpus = (
-            base.aligner.extended(pairs, progress) if base else TextAligner.train(pairs, languages, progress)
-        )
+        aligner, corpus = TextAligner.train(pairs, languages, progress)
     progress("Extracting phrases and n-grams", 0, 0)
     model = _retrained(base, aligner, corpus, tune_pairs) if base else _estimated(aligner, corpus)
     model = _with_domains(model, corpus, pairs, tune_pairs, progress)
@@ -87,7 +87,9 @@ def finish(
     if recipe.distortion_limit is not None:
         model = replace(model, distortion_limit=recipe.distortion_limit)
     if tune_pairs:
-        model = replace(model, weights=PhraseEngine(model).tuned_weights(tune_pairs, progress))
+        # Pairs of no known domain say nothing about a domain's language model.
+        frozen = () if any(pair.domain.casefold() in model.domains for pair in tune_pairs) else (DOMAIN_LM,)
+        model = replace(model, weights=PhraseEngine(model).tuned_weights(tune_pairs, progress, frozen))
     progress("Writing the model", 0, 0)
     model.save(folder)
 
@@ -143,7 +145,7 @@ def _with_extra_target(
     model: PhraseModel, lines: Sequence[str], tune_pairs: Sequence[SentencePair]
 ) -> PhraseModel:
     aligner = replace(model.aligner, target=model.aligner.target.extended(lines))
-    text = Text.of(filter(None, map(aligner.target.words, lines)))
+    text = aligner.target.number(lines)
     old, new = model.general.language_model, estimate_text(text)
     share = _share(old, new, _references(tune_pairs, aligner), UNTUNED_SHARE)
     classes = model.classes.extended(text, share) if model.classes else ClassModel.estimate(text)

@@ -5,7 +5,7 @@ outside: it adds options to a `SourceChart`, decodes with features of its own, a
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mtcore.corpus import SentencePair
@@ -124,13 +124,15 @@ class ChartEngine(LocalEngine):
             )
         return tuple(found.values())
 
-    def tuned_weights(self, pairs: Sequence[SentencePair], progress: Progress = silent) -> dict[str, float]:
+    def tuned_weights(
+        self, pairs: Sequence[SentencePair], progress: Progress = silent, frozen: Collection[str] = ()
+    ) -> dict[str, float]:
         """Fit the weights to a tune set, starting from the engine's own."""
         spaces = []
         for pair in track(pairs, "Preparing the tune set", progress):
             source = self.prepare(Segment(pair.source, self.pairs[0], pair.domain))
             spaces.append(source.decoder.space(source.chart))
-        return self.tune(spaces, [pair.target for pair in pairs], self.weights, progress)
+        return self.tune(spaces, [pair.target for pair in pairs], self.weights, progress, frozen)
 
     def tune(
         self,
@@ -138,12 +140,13 @@ class ChartEngine(LocalEngine):
         references: Sequence[str],
         initial: Weights,
         progress: Progress = silent,
+        frozen: Collection[str] = (),
     ) -> dict[str, float]:
         """Tune spaces whose words are this model's against references as a reader has them."""
         target = self.aligner.target
         prepared = [" ".join(target.words(reference)) for reference in references]
         split = words if is_unspaced(target.language) else str.split
-        return tune(spaces, prepared, initial, split=split, progress=progress)
+        return tune(spaces, prepared, initial, split=split, frozen=frozen, progress=progress)
 
     def _tokens(self, segment: Segment) -> tuple[list[Token], dict[int, Required]]:
         """The words of a fixed span all have the offsets of the whole span."""

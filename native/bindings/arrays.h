@@ -34,7 +34,8 @@ std::vector<Item> copy_of(std::span<const Item> items) {
 template <class T, class Item>
 ArrayOut<T> array_of(std::vector<Item> items) {
   auto* owned = new std::vector<Item>(std::move(items));
-  nanobind::capsule owner(owned, [](void* vector) noexcept { delete static_cast<std::vector<Item>*>(vector); });
+  nanobind::capsule owner(owned,
+                          [](void* vector) noexcept { delete static_cast<std::vector<Item>*>(vector); });
   return ArrayOut<T>(owned->data(), {owned->size() * sizeof(Item) / sizeof(T)}, owner);
 }
 

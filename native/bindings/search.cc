@@ -14,7 +14,8 @@ using namespace plait;
 
 namespace {
 
-void make_table(HeldTable* self, ArrayIn<std::uint32_t> entries, ArrayIn<std::uint32_t> contexts, std::size_t words) {
+void make_table(HeldTable* self, ArrayIn<std::uint32_t> entries, ArrayIn<std::uint32_t> contexts,
+                std::size_t words) {
   require(words <= span_as<NgramEntry>(entries).size(), "the model has fewer entries than words");
   const NgramTable table(span_as<NgramEntry>(entries), span_as<NgramContext>(contexts), words);
   table.validate();
@@ -36,7 +37,8 @@ nb::tuple score_each(const HeldTable& held, ArrayIn<State> states, ArrayIn<Word>
   require(states.size() == words.size(), "each word needs a state");
   std::vector<State> after = copy_of(span_of(states));
   std::vector<double> scores(after.size());
-  for (std::size_t at = 0; at < after.size(); ++at) scores[at] = checked_score(held.table, after[at], words.data()[at]);
+  for (std::size_t at = 0; at < after.size(); ++at)
+    scores[at] = checked_score(held.table, after[at], words.data()[at]);
   return nb::make_tuple(array_of<double>(std::move(scores)), array_of<State>(std::move(after)));
 }
 
@@ -45,12 +47,13 @@ std::vector<int> cluster(ArrayIn<int> text, ArrayIn<int> given, int classes, int
   return cluster_words(span_of(text), span_of(given), classes, passes);
 }
 
-nb::tuple compile(ArrayIn<std::int64_t> prefixes, ArrayIn<std::int64_t> words, ArrayIn<float> log_probabilities,
-                  ArrayIn<float> backoffs, std::size_t vocabulary) {
+nb::tuple compile(ArrayIn<std::int64_t> prefixes, ArrayIn<std::int64_t> words,
+                  ArrayIn<float> log_probabilities, ArrayIn<float> backoffs, std::size_t vocabulary) {
   CompiledNgrams compiled;
   {
     nb::gil_scoped_release released;
-    compiled = compile_ngrams({span_of(prefixes), span_of(words), span_of(log_probabilities), span_of(backoffs)}, vocabulary);
+    compiled = compile_ngrams(
+        {span_of(prefixes), span_of(words), span_of(log_probabilities), span_of(backoffs)}, vocabulary);
   }
   return nb::make_tuple(array_of<std::uint32_t>(std::move(compiled.entries)),
                         array_of<std::uint32_t>(std::move(compiled.contexts)));
@@ -61,15 +64,21 @@ void make_chart(Chart* self, int length, int distortion_limit, ArrayIn<int> rang
                 const std::vector<const HeldTable*>& tables, const std::vector<std::vector<Word>>& numbers) {
   require(features.ndim() == 2 && tables.size() == numbers.size(), "the chart's arrays do not match");
   nb::gil_scoped_release released;
-  Options options{copy_of(span_as<Range>(ranges)), copy_of(span_of(offsets)), copy_of(span_of(words)),
-                  int(features.shape(1)), copy_of(span_of(features)), reordering.has_value(), {}};
+  Options options{copy_of(span_as<Range>(ranges)),
+                  copy_of(span_of(offsets)),
+                  copy_of(span_of(words)),
+                  int(features.shape(1)),
+                  copy_of(span_of(features)),
+                  reordering.has_value(),
+                  {}};
   if (reordering) options.reordering = copy_of(span_of(*reordering));
   std::vector<LanguageModel> models;
   for (std::size_t at = 0; at < tables.size(); ++at) models.push_back({tables[at]->table, numbers[at]});
   new (self) Chart(length, distortion_limit, std::move(options), std::move(models));
 }
 
-nb::tuple decode(const Chart& chart, const std::vector<double>& weights, int count, int beam, double seconds) {
+nb::tuple decode(const Chart& chart, const std::vector<double>& weights, int count, int beam,
+                 double seconds) {
   require(int(weights.size()) == chart.width() && beam > 0, "the weights or the beam do not fit");
   for (double weight : weights) require(std::abs(weight) < 1e100, "a weight is not a finite number");
   std::vector<int> options, option_offsets{0}, words, word_offsets{0};
@@ -77,7 +86,8 @@ nb::tuple decode(const Chart& chart, const std::vector<double>& weights, int cou
   {
     nb::gil_scoped_release released;
     const Deadline deadline(seconds);
-    for (const Path& path : distinct_paths(chart, search_stacks(chart, weights, beam, deadline), count, deadline)) {
+    for (const Path& path :
+         distinct_paths(chart, search_stacks(chart, weights, beam, deadline), count, deadline)) {
       for (int option : path.options) {
         options.push_back(option);
         words.insert(words.end(), chart.words(option).begin(), chart.words(option).end());
@@ -107,11 +117,12 @@ NB_MODULE(search, module) {
       .def("score", score)
       .def("score_each", score_each);
   nb::class_<Chart>(module, "Chart")
-      .def("__init__", make_chart, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-           nb::arg(), nb::arg(), nb::keep_alive<1, 9>())
-      .def("words", [](const Chart& chart, int option) {
-        require(0 <= option && option < chart.size(), "there is no such option");
-        return copy_of(chart.words(option));
-      })
+      .def("__init__", make_chart, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg(), nb::arg(), nb::keep_alive<1, 9>())
+      .def("words",
+           [](const Chart& chart, int option) {
+             require(0 <= option && option < chart.size(), "there is no such option");
+             return copy_of(chart.words(option));
+           })
       .def("decode", decode);
 }

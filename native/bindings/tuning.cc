@@ -13,19 +13,22 @@ using namespace plait;
 
 namespace {
 
-void make_pool(CandidatePool* self, const std::vector<int>& reference, std::vector<std::vector<int>> spellings,
-               std::size_t width) {
+void make_pool(CandidatePool* self, const std::vector<int>& reference,
+               std::vector<std::vector<int>> spellings, std::size_t width) {
   new (self) CandidatePool(reference, std::move(spellings), width);
 }
 
-BleuCounts add(CandidatePool& pool, ArrayIn<int> word_array, ArrayIn<int> offset_array, ArrayIn<double> features) {
+BleuCounts add(CandidatePool& pool, ArrayIn<int> word_array, ArrayIn<int> offset_array,
+               ArrayIn<double> features) {
   const std::span<const int> words = span_of(word_array), offsets = span_of(offset_array);
   require(!offsets.empty() && offsets[0] == 0 && std::ranges::is_sorted(offsets) &&
-              std::size_t(offsets.back()) == words.size() && features.size() == (offsets.size() - 1) * pool.width,
+              std::size_t(offsets.back()) == words.size() &&
+              features.size() == (offsets.size() - 1) * pool.width,
           "the candidates' arrays do not match");
   nb::gil_scoped_release released;
   for (std::size_t at = 0; at + 1 < offsets.size(); ++at)
-    pool.add(words.subspan(offsets[at], offsets[at + 1] - offsets[at]), span_of(features).subspan(at * pool.width, pool.width));
+    pool.add(words.subspan(offsets[at], offsets[at + 1] - offsets[at]),
+             span_of(features).subspan(at * pool.width, pool.width));
   return pool.count(words.first(offsets.size() > 1 ? offsets[1] : 0));
 }
 

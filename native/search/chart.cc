@@ -38,7 +38,8 @@ void Chart::validate() const {
               options_.reordering.size() == (reorders() ? count * kReorderingScores : 0),
           "the options' arrays do not match");
   for (auto [start, end] : options_.ranges)
-    require(0 <= start && start < end && end <= length, "an option lies outside the chart, or covers nothing");
+    require(0 <= start && start < end && end <= length,
+            "an option lies outside the chart, or covers nothing");
   for (const auto* values : {&options_.features, &options_.reordering})
     for (float value : *values) require(std::isfinite(value), "a feature is not a finite number");
   for (const LanguageModel& model : models) {
@@ -98,7 +99,8 @@ void Chart::describe(std::span<const int> path, std::span<double> features) cons
     const LanguageModel& model = models[at];
     State state = model.table.begin();
     for (int option : path) {
-      for (int word : words(option)) features[model_column(at)] += model.table.score(state, model.words[word]);
+      for (int word : words(option))
+        features[model_column(at)] += model.table.score(state, model.words[word]);
       features[model_column(at) + 1] += alone(option, at).unknown;
     }
     features[model_column(at)] += model.table.score(state, kSentenceEnd);

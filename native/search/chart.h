@@ -55,7 +55,8 @@ class Chart {
   int size() const { return int(options_.ranges.size()); }
   Range range(int option) const { return options_.ranges[option]; }
   std::span<const int> words(int option) const {
-    return {options_.words.data() + options_.offsets[option], options_.words.data() + options_.offsets[option + 1]};
+    return {options_.words.data() + options_.offsets[option],
+            options_.words.data() + options_.offsets[option + 1]};
   }
   std::span<const Cell> cells_from(int start) const {  // the shortest first
     return {cells_.data() + first_cell_[start], cells_.data() + first_cell_[start + 1]};
@@ -63,7 +64,9 @@ class Chart {
   const std::vector<int>& by_range() const { return by_range_; }
 
   bool reorders() const { return options_.reorders; }
-  float reordering(int option, int score) const { return options_.reordering[std::size_t(option) * kReorderingScores + score]; }
+  float reordering(int option, int score) const {
+    return options_.reordering[std::size_t(option) * kReorderingScores + score];
+  }
   int distortion_column() const { return options_.columns + 2; }
   int model_column(std::size_t model) const { return options_.columns + 3 + 2 * int(model); }
   int reordering_column() const { return model_column(models.size()); }
@@ -87,7 +90,9 @@ class Chart {
   void validate() const;
   void group_by_range();
   const Alone& alone(int option, std::size_t model) const { return alone_[option * models.size() + model]; }
-  const float* columns(int option) const { return options_.features.data() + std::size_t(option) * options_.columns; }
+  const float* columns(int option) const {
+    return options_.features.data() + std::size_t(option) * options_.columns;
+  }
 
   Options options_;
   std::vector<Alone> alone_;

@@ -14,7 +14,9 @@ struct Prefix {
   double score;
   int arc, rank;
   std::uint64_t words = 0;  // a hash
-  bool operator<(const Prefix& other) const { return score != other.score ? score < other.score : arc < other.arc; }
+  bool operator<(const Prefix& other) const {
+    return score != other.score ? score < other.score : arc < other.arc;
+  }
 };
 
 struct Ranking {
@@ -50,7 +52,8 @@ class PathFinder {
     if (!rankings_[node]) {
       rankings_[node] = std::make_unique<Ranking>();
       const Range arcs = lattice_.nodes[node].arcs;
-      for (int arc = arcs.start; arc < arcs.end; ++arc) rankings_[node]->waiting.push({lattice_.arcs[arc].score, arc, 0});
+      for (int arc = arcs.start; arc < arcs.end; ++arc)
+        rankings_[node]->waiting.push({lattice_.arcs[arc].score, arc, 0});
     }
     return *rankings_[node];
   }
@@ -72,7 +75,8 @@ class PathFinder {
       } else if (here.taken) {
         here.taken.reset();
         if (next.rank < int(origin.found.size()))
-          here.waiting.push({arc.score + (origin.found[next.rank].score - origin.found[0].score), next.arc, next.rank});
+          here.waiting.push(
+              {arc.score + (origin.found[next.rank].score - origin.found[0].score), next.arc, next.rank});
       } else {
         here.waiting.pop();
         here.taken = next;
@@ -97,7 +101,8 @@ class PathFinder {
 
 }  // namespace
 
-std::vector<Path> distinct_paths(const Chart& chart, const Lattice& lattice, int count, const Deadline& deadline) {
+std::vector<Path> distinct_paths(const Chart& chart, const Lattice& lattice, int count,
+                                 const Deadline& deadline) {
   std::vector<Path> paths;
   if (lattice.nodes.empty()) return paths;
   PathFinder finder(chart, lattice);

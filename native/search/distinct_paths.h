@@ -16,6 +16,7 @@ struct Path {
 };
 
 // Up to `count` paths, best first; past the deadline, at least the best.
-std::vector<Path> distinct_paths(const Chart& chart, const Lattice& lattice, int count, const Deadline& deadline);
+std::vector<Path> distinct_paths(const Chart& chart, const Lattice& lattice, int count,
+                                 const Deadline& deadline);
 
 }  // namespace plait

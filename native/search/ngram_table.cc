@@ -10,7 +10,8 @@ namespace plait {
 void NgramTable::validate() const {
   require(words() > kSentenceEnd && !contexts_.empty(), "the model is empty");
   for (std::size_t state = 1; state < states(); ++state)
-    require(contexts_[state].shorter < state && std::isfinite(contexts_[state].backoff), "a context is wrong");
+    require(contexts_[state].shorter < state && std::isfinite(contexts_[state].backoff),
+            "a context is wrong");
   bool vacancy = false;
   for (const auto& entries : {unigrams_, slots_})
     for (const NgramEntry& entry : entries)

@@ -68,7 +68,8 @@ std::vector<Choice> weigh(const Chart& chart, std::span<const double> weights) {
     for (const Chart::Cell& cell : chart.cells_from(start))
       std::sort(choices.begin() + cell.places.start, choices.begin() + cell.places.end,
                 [](const Choice& one, const Choice& other) {
-                  const double gain = (one.estimate + best_of(one.before)) - (other.estimate + best_of(other.before));
+                  const double gain =
+                      (one.estimate + best_of(one.before)) - (other.estimate + best_of(other.before));
                   return gain != 0 ? gain > 0 : one.option < other.option;
                 });
   return choices;
@@ -121,7 +122,8 @@ class StackSearch {
         const Orientation way = orientation(position.last, range);
         const double base = score_before(node, range, way) + rest;
         const Choice& best = choices_[places.start];
-        queues_[covered + range.size()].push_back({base + best.estimate + best.before[way], base, node, places, way});
+        queues_[covered + range.size()].push_back(
+            {base + best.estimate + best.before[way], base, node, places, way});
       }
     }
   }
@@ -172,7 +174,8 @@ class StackSearch {
       const LanguageModel& model = chart_.models[at];
       State state = states_[from * models_ + at];
       double log_probability = 0;
-      for (int word : chart_.words(choice.option)) log_probability += model.table.score(state, model.words[word]);
+      for (int word : chart_.words(choice.option))
+        log_probability += model.table.score(state, model.words[word]);
       score += weights_[chart_.model_column(at)] * log_probability;
       states[at] = state;
     }
@@ -213,13 +216,15 @@ class StackSearch {
         return stack_[slots_[slot]];
     }
     slots_[slot] = int(stack_.size());
-    stack_.push_back({position, kImpossible, outlook(position.coverage, position.last.end) + best_of(position.after), -1});
+    stack_.push_back(
+        {position, kImpossible, outlook(position.coverage, position.last.end) + best_of(position.after), -1});
     return stack_.back();
   }
 
   void keep_best(std::size_t beam) {
     ranking_.clear();
-    for (std::size_t at = 0; at < stack_.size(); ++at) ranking_.emplace_back(-stack_[at].score - stack_[at].outlook, at);
+    for (std::size_t at = 0; at < stack_.size(); ++at)
+      ranking_.emplace_back(-stack_[at].score - stack_[at].outlook, at);
     if (ranking_.size() > beam) {
       std::nth_element(ranking_.begin(), ranking_.begin() + beam, ranking_.end());
       ranking_.resize(beam);
@@ -230,7 +235,8 @@ class StackSearch {
         lattice_.arcs.push_back(stack_arcs_[arc].arc);
       lattice_.nodes.push_back({stack_[at].score, {first_arc, int(lattice_.arcs.size())}});
       positions_.push_back(stack_[at].position);
-      states_.insert(states_.end(), stack_states_.begin() + at * models_, stack_states_.begin() + (at + 1) * models_);
+      states_.insert(states_.end(), stack_states_.begin() + at * models_,
+                     stack_states_.begin() + (at + 1) * models_);
     }
   }
 
@@ -255,7 +261,8 @@ class StackSearch {
 
 }  // namespace
 
-Lattice search_stacks(const Chart& chart, std::span<const double> weights, int beam, const Deadline& deadline) {
+Lattice search_stacks(const Chart& chart, std::span<const double> weights, int beam,
+                      const Deadline& deadline) {
   return StackSearch(chart, weights).run(beam, deadline);
 }
 

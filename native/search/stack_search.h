@@ -27,6 +27,7 @@ struct Lattice {
 };
 
 // Keeps `beam` hypotheses a stack; past the deadline, one.
-Lattice search_stacks(const Chart& chart, std::span<const double> weights, int beam, const Deadline& deadline);
+Lattice search_stacks(const Chart& chart, std::span<const double> weights, int beam,
+                      const Deadline& deadline);
 
 }  // namespace plait

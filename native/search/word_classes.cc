@@ -27,16 +27,25 @@ class Neighbours {
 class Exchange {
  public:
   Exchange(std::span<const int> text, std::span<const int> given, int classes)
-      : text_(text), classes_(classes), class_of_(given.begin(), given.end()), places_(given.size()), sizes_(classes),
-        forward_(classes * classes), backward_(classes * classes), before_(classes), after_(classes),
-        n_log_n_(text.size() + 1), gains_(classes) {
+      : text_(text),
+        classes_(classes),
+        class_of_(given.begin(), given.end()),
+        places_(given.size()),
+        sizes_(classes),
+        forward_(classes * classes),
+        backward_(classes * classes),
+        before_(classes),
+        after_(classes),
+        n_log_n_(text.size() + 1),
+        gains_(classes) {
     for (std::size_t n = 1; n < n_log_n_.size(); ++n) n_log_n_[n] = double(n) * std::log(double(n));
     for (std::size_t at = 0; at < text.size(); ++at) places_[text[at]].push_back(at);
     for (int word = 0; word < int(given.size()); ++word)
       if (given[word] < 0) movable_.push_back(word);
     // The commonest words start with a class each, and the rest share the last.
     std::ranges::stable_sort(movable_, std::greater{}, [this](int word) { return places_[word].size(); });
-    for (int rank = 0; rank < int(movable_.size()); ++rank) class_of_[movable_[rank]] = std::min(rank, classes - 1);
+    for (int rank = 0; rank < int(movable_.size()); ++rank)
+      class_of_[movable_[rank]] = std::min(rank, classes - 1);
     for (std::size_t at = 0; at < text.size(); ++at) {
       ++sizes_[class_of_[text[at]]];
       count(class_of_[text[at]], class_of_[word_after(at)], 1);
@@ -71,8 +80,10 @@ class Exchange {
     occurrences_ = int(places_[word].size());
     for (std::size_t at : places_[word]) {
       if (word_before(at) != word) before_.add(class_of_[word_before(at)]);
-      if (word_after(at) != word) after_.add(class_of_[word_after(at)]);
-      else ++repeats_;
+      if (word_after(at) != word)
+        after_.add(class_of_[word_after(at)]);
+      else
+        ++repeats_;
     }
   }
 
@@ -89,14 +100,17 @@ class Exchange {
   int best_class() {
     for (int own = 0; own < classes_; ++own) {
       // Both loops below count the class next to itself, as if nothing else joined that cell.
-      const int itself = forward_[own * classes_ + own], left = before_.counts[own], right = after_.counts[own];
+      const int itself = forward_[own * classes_ + own], left = before_.counts[own],
+                right = after_.counts[own];
       gains_[own] = growth(itself, left + right + repeats_) - growth(itself, left) - growth(itself, right) -
                     2 * growth(sizes_[own], occurrences_);
     }
     for (int other : before_.seen)
-      for (int own = 0; own < classes_; ++own) gains_[own] += growth(forward_[other * classes_ + own], before_.counts[other]);
+      for (int own = 0; own < classes_; ++own)
+        gains_[own] += growth(forward_[other * classes_ + own], before_.counts[other]);
     for (int other : after_.seen)
-      for (int own = 0; own < classes_; ++own) gains_[own] += growth(backward_[other * classes_ + own], after_.counts[other]);
+      for (int own = 0; own < classes_; ++own)
+        gains_[own] += growth(backward_[other * classes_ + own], after_.counts[other]);
     return int(std::ranges::max_element(gains_) - gains_.begin());
   }
 
@@ -112,7 +126,8 @@ class Exchange {
 
 }  // namespace
 
-std::vector<int> cluster_words(std::span<const int> text, std::span<const int> given, int classes, int passes) {
+std::vector<int> cluster_words(std::span<const int> text, std::span<const int> given, int classes,
+                               int passes) {
   require(classes > 0 && classes <= 10000, "the number of classes is out of range");
   for (int word : text) require(std::size_t(word) < given.size(), "a word is outside the vocabulary");
   for (int own : given) require(own < classes, "a given class is out of range");

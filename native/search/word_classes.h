@@ -8,6 +8,7 @@
 namespace plait {
 
 // `given` holds, by word number, a class that the word must keep, or -1. Returns each word's class.
-std::vector<int> cluster_words(std::span<const int> text, std::span<const int> given, int classes, int passes);
+std::vector<int> cluster_words(std::span<const int> text, std::span<const int> given, int classes,
+                               int passes);
 
 }  // namespace plait

@@ -36,7 +36,8 @@ double bleu_of_best(std::span<const CandidatePool* const> pools, const std::vect
     std::size_t best = 0;
     double best_score = kLowest;
     for (std::size_t candidate = 0; candidate < pool->size(); ++candidate)
-      if (const double value = score(*pool, candidate, weights); value > best_score) best = candidate, best_score = value;
+      if (const double value = score(*pool, candidate, weights); value > best_score)
+        best = candidate, best_score = value;
     totals = plus(totals, pool->counts(best));
   }
   return bleu(totals);
@@ -49,8 +50,8 @@ struct Pick {
 };
 
 // Moves the weights from the feared candidate towards the hoped one, and returns the latter's counts.
-const BleuCounts& update(const CandidatePool& pool, const BleuTotals& background, std::span<const double> rates,
-                         double step_cap, std::vector<double>& weights) {
+const BleuCounts& update(const CandidatePool& pool, const BleuTotals& background,
+                         std::span<const double> rates, double step_cap, std::vector<double>& weights) {
   Pick hope, fear;
   for (std::size_t candidate = 0; candidate < pool.size(); ++candidate) {
     const BleuTotals totals = plus(background, pool.counts(candidate));
@@ -60,11 +61,13 @@ const BleuCounts& update(const CandidatePool& pool, const BleuTotals& background
   }
   const float *hoped = pool.features(hope.candidate), *feared = pool.features(fear.candidate);
   double norm = 0;
-  for (std::size_t at = 0; at < pool.width; ++at) norm += rates[at] * (hoped[at] - feared[at]) * (hoped[at] - feared[at]);
+  for (std::size_t at = 0; at < pool.width; ++at)
+    norm += rates[at] * (hoped[at] - feared[at]) * (hoped[at] - feared[at]);
   const double loss = (hope.gain - fear.gain) - (hope.score - fear.score);
   if (loss > 0 && norm > 0) {
     const double step = std::min(step_cap, loss / norm);
-    for (std::size_t at = 0; at < pool.width; ++at) weights[at] += step * rates[at] * (hoped[at] - feared[at]);
+    for (std::size_t at = 0; at < pool.width; ++at)
+      weights[at] += step * rates[at] * (hoped[at] - feared[at]);
   }
   return pool.counts(hope.candidate);
 }
@@ -84,7 +87,9 @@ BleuCounts CandidatePool::count(std::span<const int> words) const {
 void CandidatePool::add(std::span<const int> words, std::span<const double> features) {
   require(features.size() == width, "a candidate has the wrong number of features");
   std::uint64_t hash = 0;
-  const auto mix = [&hash](std::uint32_t value) { hash = ((hash ^ hash >> 29) + value + 1) * 0x9e3779b97f4a7c15; };
+  const auto mix = [&hash](std::uint32_t value) {
+    hash = ((hash ^ hash >> 29) + value + 1) * 0x9e3779b97f4a7c15;
+  };
   for (int word : words) mix(word);
   for (double value : features) mix(std::bit_cast<std::uint32_t>(float(value)));
   if (!seen_.insert(hash).second) return;
@@ -95,7 +100,8 @@ void CandidatePool::add(std::span<const int> words, std::span<const double> feat
 std::vector<double> fit_mira(std::span<const CandidatePool* const> pools, std::vector<double> weights,
                              std::span<const double> rates, std::span<const int> visits, double step_cap) {
   for (const CandidatePool* pool : pools)
-    require(pool && pool->size() > 0 && pool->width == weights.size(), "a pool is empty, or does not fit the weights");
+    require(pool && pool->size() > 0 && pool->width == weights.size(),
+            "a pool is empty, or does not fit the weights");
   for (int visit : visits) require(std::size_t(visit) < pools.size(), "a visit names no pool");
   require(rates.size() == weights.size(), "the rates do not fit the weights");
 
@@ -106,9 +112,11 @@ std::vector<double> fit_mira(std::span<const CandidatePool* const> pools, std::v
     const BleuCounts& hoped = update(*pools[visits[done - 1]], background, rates, step_cap, weights);
     for (double& total : background) total = std::max(kDecay * total, 1e-3);  // no order may decay to nothing
     background = plus(background, hoped);
-    for (std::size_t at = 0; at < weights.size(); ++at) average[at] += (weights[at] - average[at]) / double(done);
+    for (std::size_t at = 0; at < weights.size(); ++at)
+      average[at] += (weights[at] - average[at]) / double(done);
     if (done % pools.size() != 0) continue;
-    if (const double value = bleu_of_best(pools, average); value > best_bleu) best = average, best_bleu = value;
+    if (const double value = bleu_of_best(pools, average); value > best_bleu)
+      best = average, best_bleu = value;
   }
   return best;
 }
