@@ -17,7 +17,7 @@ BEAM, BEAM_COST = 14, 7.0
 WIDEST, NARROWEST = 48, 6
 SPLITS = 60_000
 """About how many ways of joining two cells a sentence may try: the longer it is, the narrower its phrases."""
-FRAGMENT_COST = 10.0
+FRAGMENT_COST, GOAL_COST = 10.0, 5.0
 """For a fragment whose category the grammar gives no cost."""
 
 
@@ -109,7 +109,7 @@ class Chart:
         return phrases
 
     def _cheapest_cover(self) -> tuple[float, list[Phrase]]:
-        costs = self._grammar.fragment_costs
+        costs = dict.fromkeys(self._grammar.goals, GOAL_COST) | self._grammar.fragment_costs
         best: list[tuple[float, int, Phrase | None]] = [(0.0, 0, None)]
         for end in range(1, self._length + 1):
             ways = (

@@ -43,6 +43,7 @@ class Morphology:
         self._classes: dict[str, set[str]] = defaultdict(set)
         self._sounds: list[Sound] = []
         self._inflects_last: set[str] = set()
+        self._agrees_until: dict[str, list[str]] = {}
         self._cell_tags: set[str] = set()
         for section in sections:
             if section.kind in SECTIONS:
@@ -86,6 +87,8 @@ class Morphology:
         before, word, after = self._split(lemma, pos)
         fitting = [(len(cell), form) for cell, form in self._cells(word, pos).items() if cell <= tags]
         form = max(reversed(fitting), key=lambda fit: fit[0])[1] if fitting else word
+        if after and pos in self._agrees_until and after.split(SPACE)[1] not in self._agrees_until[pos]:
+            after = SPACE + self._find_form(after[1:], tags)
         return before + self.sound(form.partition("/")[0], word) + after
 
     def _find_features(self, lemma: str, parts: Tags) -> tuple[Tags, Tags]:
@@ -171,8 +174,12 @@ class Morphology:
 
     def _read_compounds(self, section: Section) -> None:
         for line in section.lines:
-            pos, side = line.halves(":", "PART: first, or PART: last")
-            if side not in ("first", "last"):
-                raise line.error(f"expected first or last, not {side}")
-            if side == "last":
+            pos, which = line.halves(":", "PART: last, or PART: until words")
+            if which == "last":
                 self._inflects_last.add(pos)
+            elif which.startswith("until"):
+                self._agrees_until[pos] = which.split()[1:]
+            else:
+                raise line.error(
+                    f"expected 'last', or 'until' and the words that end agreement, not {which!r}"
+                )

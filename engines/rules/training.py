@@ -28,15 +28,15 @@ from mtcore.tuning.mira import tune
 from mtcore.tuning.space import ListSpace
 from mtcore.types import Segment
 
-RANKER_WORDS = 60_000
+RANKER_WORDS = 40_000
 """The source words that the stage rankers learn from by default: each costs a whole fan-out."""
 HELD_OUT_EVERY = 5
 """One pair in so many weighs the triple model, and so must be no part of it."""
-UNTUNED = dict.fromkeys(STAGES, 1.0) | {
-    "lm": 0.4,
-    "lexical_forward": 0.2,
-    "lexical_backward": 0.4,
-    "words": 1.0,
+UNTUNED = dict.fromkeys(STAGES, 4.0) | {
+    "lm": 1.0,
+    "lexical_forward": 0.1,
+    "lexical_backward": 0.3,
+    "words": 2.0,
 }
 
 Judged = list[tuple[Path, float]]
