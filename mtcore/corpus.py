@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtcore.errors import InputError
+from mtcore.syntax.conllu import is_conllu, read_conllu
 from mtcore.text.languages import LanguagePair
 from mtcore.text.lines import iter_lines, read_lines, require_equal_lengths
 from mtcore.text.tokens import words
@@ -81,25 +82,37 @@ def hold_out(pairs: Sequence[SentencePair]) -> tuple[list[SentencePair], list[Se
 
 
 def _read_sides(source: Path, target: Path, encoding: str) -> Iterator[SentencePair]:
-    sources, targets = read_lines(source, encoding), read_lines(target, encoding)
+    sources, targets = _read_side(source, encoding), _read_side(target, encoding)
     require_equal_lengths({source: sources, target: targets})
     return (SentencePair(one.strip(), other.strip()) for one, other in zip(sources, targets, strict=True))
 
 
+def _read_side(path: Path, encoding: str) -> list[str]:
+    return (
+        [tree.text for tree in read_conllu(path, encoding)] if is_conllu(path) else read_lines(path, encoding)
+    )
+
+
 def _read_columns(path: Path, encoding: str) -> Iterator[SentencePair]:
+    """Spreadsheets quote every cell, or those that hold quotation marks, which they then double."""
+    rows = [_cells(line, path, number) for number, line in enumerate(iter_lines(path, encoding), 1)]
+    all_quoted = len(rows) > 1 and all(_QUOTED.fullmatch(cell) for row in rows for cell in row if cell)
+
+    def unquoted(cell: str) -> str:
+        is_quoted = all_quoted or ('""' in cell[1:-1] and _QUOTED.fullmatch(cell))
+        return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+    return (SentencePair(unquoted(source), unquoted(target)) for source, target in rows)
+
+
+def _cells(line: str, path: Path, number: int) -> tuple[str, str]:
     """Further columns, such as Tatoeba's attributions, are ignored."""
-    for number, line in enumerate(iter_lines(path, encoding), 1):
-        source, tab, rest = line.partition("\t")
-        if source.strip() and not tab:
-            raise InputError(
-                f"{path}, line {number}: no tab between source and target; for two files, give both"
-            )
-        yield SentencePair(_unquoted(source.strip()), _unquoted(rest.partition("\t")[0].strip()))
-
-
-def _unquoted(cell: str) -> str:
-    """Spreadsheets wrap a cell that holds quotation marks in more of them, and double its own."""
-    return cell[1:-1].replace('""', '"') if '""' in cell[1:-1] and _QUOTED.fullmatch(cell) else cell
+    source, tab, rest = line.partition("\t")
+    if source.strip() and not tab:
+        raise InputError(f"{path}, line {number}: no tab between source and target; for two files, give both")
+    if "\t" in rest.partition("\r")[2]:
+        raise InputError(f"{path}, line {number}: rows end in CR alone; save it with LF or CRLF line ends")
+    return source.strip(), rest.partition("\t")[0].strip()
 
 
 def _fault(pair: SentencePair) -> str | None:

@@ -5,8 +5,11 @@ translations are offered for the draft's words that they are aligned to. Reorder
 of a sentence stays the draft's.
 """
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from engines.postedit.guards import PAIRED_MARKS, guarded_spans
 from engines.postedit.model import PosteditModel
@@ -19,7 +22,7 @@ from mtcore.search.chart_engine import COPIED, ChartEngine, SourceChart
 from mtcore.search.decoder import Decoder
 from mtcore.search.options import Options
 from mtcore.text.languages import LanguagePair
-from mtcore.types import NBest, Segment
+from mtcore.types import Alignment, Hypothesis, NBest, Segment, Span
 
 BEAM = 20
 DISTORTION_LIMIT = 4
@@ -35,6 +38,8 @@ _TABLE_WEIGHTS = {
 @dataclass(frozen=True, slots=True)
 class _Draft(Segment):
     source_words: tuple[str, ...] = ()
+    alignments: tuple[Alignment, ...] = ()
+    """From the source to the draft, in the draft's order."""
 
 
 class Editor(ChartEngine):
@@ -60,14 +65,14 @@ class Editor(ChartEngine):
         return source
 
     def edit(self, segment: Segment, draft: str, nbest: int = 1, deadline: Deadline = NEVER) -> NBest:
-        """Corrections of a draft of `segment`. One that edits no word is the draft, to the byte."""
-        edited = {}
-        for one in self.translate_segment(self._draft(segment, draft), nbest, deadline):
-            text = one.text if one.features[EDITS] or one.features["distortion"] else draft
-            if text not in edited:
-                edited[text] = replace(
-                    one, text=text, alignments=self.model.aligner.align(segment.text, text)
-                )
+        """Corrections of a draft of `segment`. One that edits no word keeps the draft's case and marks."""
+        prepared, edited = self._draft(segment, draft), dict[str, Hypothesis]()
+        for one in self.translate_segment(prepared, nbest, deadline):
+            if one.features[EDITS] or one.features["distortion"]:
+                one = replace(one, alignments=_composed(prepared.alignments, one.alignments))
+            else:
+                one = replace(one, text=prepared.text, alignments=tuple(sorted(prepared.alignments)))
+            edited.setdefault(one.text, one)
         return tuple(edited.values())
 
     def fit(
@@ -87,12 +92,26 @@ class Editor(ChartEngine):
 
     def _draft(self, segment: Segment, text: str) -> _Draft:
         aligner = self.model.aligner
+        if not any("  " in given for given in (segment.text, *(fixed.target for fixed in segment.fixed))):
+            text = re.sub(" +", " ", text).strip(" ")  # rule-based engines leave a space for a word they drop
         sources, drafts = aligner.source.tokens(segment.text), aligner.target.tokens(text)
         source_words = tuple(token.text for token in sources)
         links = aligner.words.align(source_words, [token.text for token in drafts])
         fixed = guarded_spans(segment, text, sources, drafts, links, aligner.target, self.model.names)
         pair = LanguagePair(aligner.target.language, aligner.target.language)
-        return _Draft(text, pair, fixed=fixed, source_words=source_words)
+        by_draft = sorted(links, key=itemgetter(1))
+        alignments = tuple(Alignment(Span(*sources[i][1:]), Span(*drafts[j][1:])) for i, j in by_draft)
+        return _Draft(text, pair, fixed=fixed, source_words=source_words, alignments=alignments)
+
+
+def _composed(to_draft: Sequence[Alignment], from_draft: Sequence[Alignment]) -> tuple[Alignment, ...]:
+    starts = [link.target.start for link in to_draft]
+    composed = {
+        Alignment(first.source, target)
+        for (start, end), target in from_draft
+        for first in to_draft[bisect_left(starts, start) : bisect_left(starts, end)]
+    }
+    return tuple(sorted(composed))
 
 
 def _default_weights(model: PosteditModel) -> dict[str, float]:

@@ -85,7 +85,7 @@ def tabulate(corpus: AlignedCorpus, found: Occurrences) -> tuple[PhraseTable, In
     map_on_cores(
         lambda way: _orient(found[("previous", "next")[way]], rows, sources, reordering[:, way]), range(2)
     )
-    table = PhraseTable.arranged(
+    table = PhraseTable.arrange(
         FEATURES,
         Side(corpus.source.vocabulary, source_trie, sources),
         Side(corpus.target.vocabulary, target_trie, target_nodes[best]),
@@ -105,7 +105,7 @@ def _scored_rows(
         pair_keys(source_nodes, target_nodes), return_inverse=True, return_counts=True
     )
     inverse, direct = lexical_weights(corpus, found)
-    best = _best_of_each(rows, inverse + direct, len(counts))
+    best = best_of_each(rows, inverse + direct, len(counts))
     sources, targets = source_nodes[best], target_nodes[best]
     scores = np.empty((len(counts), len(FEATURES)), np.float32)
     scores[:, 0], scores[:, 2] = map_on_cores(
@@ -122,7 +122,7 @@ def _extract(source_lengths: Longs, target_lengths: Longs, links: Sequences, max
     return np.frombuffer(found, OCCURRENCE)
 
 
-def _best_of_each(rows: Longs, merits: Reals, size: int) -> Longs:
+def best_of_each(rows: Longs, merits: Reals, size: int) -> Longs:
     """For each row, its last occurrence of the highest merit."""
     highest, best = np.full(size, -np.inf, merits.dtype), np.zeros(size, np.int64)
     np.maximum.at(highest, rows, merits)

@@ -88,25 +88,11 @@ class PhraseTable:
         counts: Floats,
         links: Sequences,
     ) -> "PhraseTable":
-        """From rows in any order."""
+        """From rows in any order. Those in the order of `best_first` are not copied."""
         order = best_first(source.nodes, scores)
-        source, target = (side._replace(nodes=side.nodes[order]) for side in (source, target))
-        return cls.arranged(
-            features, source, target, scores[order], reordering[order], counts[order], links.take(order)
-        )
-
-    @classmethod
-    def arranged(
-        cls,
-        features: Sequence[str],
-        source: Side,
-        target: Side,
-        scores: Floats,
-        reordering: Floats,
-        counts: Floats,
-        links: Sequences,
-    ) -> "PhraseTable":
-        """From rows that are in the order of `best_first` already."""
+        if np.any(np.diff(order) != 1):
+            target, links = target._replace(nodes=target.nodes[order]), links.take(order)
+            scores, reordering, counts = scores[order], reordering[order], counts[order]
         row_starts = np.append(0, np.bincount(source.nodes, minlength=len(source.trie) + 1).cumsum())
         sides = source.vocabulary, target.vocabulary, source.trie, target.trie
         return cls(tuple(features), *sides, row_starts, target.nodes, scores, reordering, counts, links)

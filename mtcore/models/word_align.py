@@ -28,7 +28,7 @@ MODEL1_ROUNDS, HMM_ROUNDS = 5, 4
 NEGLIGIBLE_COUNT = 1e-3
 """Once the HMM has had a round, pairs expected less often than this are forgotten."""
 SENTENCES_A_TASK = 1000
-LONGEST_BLOCK = 1000
+LONGEST_BLOCK = 500
 """Longer pairs are aligned in proportional blocks, so that time and memory grow with their length."""
 
 T = TypeVar("T")

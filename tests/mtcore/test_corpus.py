@@ -19,6 +19,7 @@ TSV = "".join(f"{pair.source}\t{pair.target}\n" for pair in PAIRS)
         ("wide.txt", TSV.encode("utf-16")),
         ("decomposed.tsv", unicodedata.normalize("NFD", TSV).rstrip("\n").encode()),
         ("credited.tsv", TSV.replace("\n", "\tCC BY\n").encode()),
+        ("quoted.tsv", "".join(f'"{pair.source}"\t"{pair.target}"\n' for pair in PAIRS).encode()),
         ("packed.tsv.gz", gzip.compress(TSV.encode())),
     ],
 )
@@ -52,6 +53,11 @@ def test_unequal_files_are_refused_with_both_counts(tmp_path):
 def test_one_side_alone_is_refused_with_its_line(tmp_path):
     with pytest.raises(InputError, match="line 2: no tab"):
         read_corpus(write_lines(tmp_path / "a.en", ["a\tb", "Hello."]), None, EN_ES)
+
+
+def test_rows_that_end_in_cr_alone_are_not_taken_for_one(tmp_path):
+    with pytest.raises(InputError, match="CR alone"):
+        read_corpus(write_lines(tmp_path / "a.tsv", ["a\tb\rc\td"]), None, EN_ES)
 
 
 def test_a_corpus_with_nothing_usable_says_why(tmp_path):
