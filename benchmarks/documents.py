@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from mtcore.documents.formats import HTML, PLAIN, PO, XLIFF, XML, open_document
 from mtcore.documents.options import DocumentOptions
@@ -74,7 +75,7 @@ def main(data: Path) -> None:
     lines = read_lines(data / "corpora/wmtnews-en-es/test.en")[:SMALL]
     print(f"| Document | {SMALL:,} sentences | {10 * SMALL:,} sentences | Ratio |\n|---|---|---|---|")
     for name, (mime_type, make) in SHAPES.items():
-        small = min(seconds(make(lines).encode(), mime_type) for _ in range(2))
+        small = fmean(seconds(make(lines).encode(), mime_type) for _ in range(4))
         large = seconds(make(lines * 10).encode(), mime_type)
         print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / small:.1f} |", flush=True)
 

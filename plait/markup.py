@@ -30,6 +30,7 @@ def open_markup(
         known_domains={domain for settings in config.models.values() for domain in settings.domains},
         glossary=glossary,
         markup_depth=config.limits.markup_depth,
+        most_segments=config.limits.segments,
         retranslate=request.retranslate,
         annotate=request.annotate,
         set_language=request.set_language,

@@ -14,6 +14,7 @@ from mtcore.documents.saved import Saved
 from mtcore.documents.sentences import Sentence, find_sentences, shift
 from mtcore.documents.splice import Edit, Piece
 from mtcore.documents.syntax import UNWRITABLE
+from mtcore.errors import LimitError
 from mtcore.text.languages import same_language
 from mtcore.text.sentences import gap_after, trim
 from mtcore.types import Hypothesis, Segment, Span
@@ -48,12 +49,20 @@ class Document(ABC):
         self._deadline = deadline
         self._sentences: dict[Passage, list[Sentence]] = {}
         source, target = options.pair
+        segments: list[Segment] = []
         for passage in passages:
-            deadline.check()
-            is_wanted = passage.language == source or not same_language(passage.language, target)
-            found = find_sentences(passage, target, options.name, options.glossary) if is_wanted else []
-            self._sentences[passage] = found
-        self.segments = tuple(sentence.segment for found in self._sentences.values() for sentence in found)
+            self._sentences[passage] = []
+            if passage.language != source and same_language(passage.language, target):
+                continue
+            for sentence in find_sentences(passage, target, options.name, options.glossary):
+                deadline.check()
+                if len(segments) == options.most_segments:
+                    raise LimitError(
+                        f"{options.name} has too many segments: limits.segments is {len(segments)}"
+                    )
+                self._sentences[passage].append(sentence)
+                segments.append(sentence.segment)
+        self.segments = tuple(segments)
 
     def probes(self, best: Sequence[Hypothesis | None]) -> list[Segment]:
         """The tagged words of the sentences that came without alignments, if the options ask for that."""

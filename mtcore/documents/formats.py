@@ -14,11 +14,12 @@ from mtcore.documents.plain import PlainText
 from mtcore.documents.po import Po
 from mtcore.documents.tree import Tree
 from mtcore.documents.xliff import Xliff
-from mtcore.errors import InputError
+from mtcore.errors import InputError, LimitError
 
 PLAIN, HTML, XML = "text/plain", "text/html", "application/xml"
 XLIFF, PO = "application/xliff+xml", "text/x-gettext-translation"
 MIME_TYPES = (PLAIN, HTML, XML, XLIFF, PO)
+TAGS_PER_SEGMENT = 5
 
 _ALIASES = {
     "": PLAIN,
@@ -41,6 +42,7 @@ def open_document(
     mime_type = standard_type(mime_type)
     if mime_type in (PLAIN, PO):
         return (PlainText if mime_type == PLAIN else Po)(content, options, deadline)
+    _refuse_too_many_tags(content, options)
     linked = {split_reference(name)[0]: file for name, file in options.linked_files.items()}
     options = replace(options, linked_files=linked)  # as links are, so that ./rules.xml is rules.xml
     saved, tree = parse(content, mime_type == HTML, options.name, options.encoding, options.markup_depth)
@@ -48,6 +50,13 @@ def open_document(
     return (Xliff if mime_type == XLIFF or tree.root.local == "xliff" else Markup)(
         saved, tree, options, deadline
     )
+
+
+def _refuse_too_many_tags(content: bytes | str, options: DocumentOptions) -> None:
+    """Segments are counted only once the tree is built, and a tree takes far more memory than its source."""
+    tags = content.count("<") if isinstance(content, str) else content.count(b"<")
+    if options.most_segments and tags > (most := TAGS_PER_SEGMENT * max(options.most_segments, 10_000)):
+        raise LimitError(f"{options.name} has too many tags: limits.segments allows {most:,}")
 
 
 def standard_type(mime_type: str) -> str:

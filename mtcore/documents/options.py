@@ -23,6 +23,7 @@ class DocumentOptions:
     encoding: str = "utf-8"
     """For bytes that declare none."""
     markup_depth: int = MARKUP_DEPTH
+    most_segments: int | None = None
     retranslate: bool = False
     """Replace the translations that an XLIFF or PO file already has."""
     annotate: bool = False

@@ -20,7 +20,7 @@ def whole_pair(source: Passage, target: Passage) -> SentencePair:
 
 def sentence_pairs(source: Passage, target: Passage) -> Iterator[SentencePair]:
     """A pair a sentence, where their number and lengths leave no doubt. Otherwise the passage is one pair."""
-    ones, others = sentence_spans(source), sentence_spans(target)
+    ones, others = list(sentence_spans(source)), list(sentence_spans(target))
     sentences = [Alignment(*spans) for spans in zip(ones, others, strict=False)]
     ratio = len(target.text) / max(1, len(source.text))
 

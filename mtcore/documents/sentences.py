@@ -1,13 +1,13 @@
 """The sentences of a passage, as segments."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mtcore.documents.glossary import Glossary
 from mtcore.documents.passage import Code, Kind, Passage
 from mtcore.text.languages import LanguagePair
-from mtcore.text.sentences import split_sentences, trim
+from mtcore.text.sentences import iter_sentences, trim
 from mtcore.types import FixedSpan, Segment, Span
 
 
@@ -20,12 +20,13 @@ class Sentence:
     """The range of the passage's codes that lie inside it, and so move with its words."""
 
 
-def find_sentences(passage: Passage, target: str, document: str, glossary: Glossary | None) -> list[Sentence]:
+def find_sentences(
+    passage: Passage, target: str, document: str, glossary: Glossary | None
+) -> Iterator[Sentence]:
     """The sentences that have something to translate."""
     fixed = fixed_spans(passage)
     fixed_starts = [span.start for span, _ in fixed]
     code_starts = [code.span.start for code in passage.codes]
-    sentences = []
     for span in sentence_spans(passage):
         inside = fixed[bisect_left(fixed_starts, span.start) : bisect_left(fixed_starts, span.end)]
         segment = Segment(
@@ -38,14 +39,13 @@ def find_sentences(passage: Passage, target: str, document: str, glossary: Gloss
         if _has_words(segment):
             touching = Span(bisect_left(code_starts, span.start), bisect_right(code_starts, span.end))
             segment = glossary.apply(segment) if glossary and glossary.covers(segment.pair) else segment
-            sentences.append(Sentence(span, segment, _inner_codes(passage.codes, touching, span)))
-    return sentences
+            yield Sentence(span, segment, _inner_codes(passage.codes, touching, span))
 
 
-def sentence_spans(passage: Passage) -> list[Span]:
+def sentence_spans(passage: Passage) -> Iterator[Span]:
     """A tab parts cells, so like a line break it ends a sentence."""
     keep = [source for source, _ in fixed_spans(passage)]
-    return split_sentences(passage.text.replace("\t", "\n"), passage.language, keep)
+    return iter_sentences(passage.text.replace("\t", "\n"), passage.language, keep)
 
 
 def fixed_spans(passage: Passage) -> list[FixedSpan]:

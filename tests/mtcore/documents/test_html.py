@@ -150,6 +150,14 @@ def test_markup_past_the_depth_limit_is_refused():
         sent("<div>" * 300)
 
 
+def test_too_many_segments_or_tags_are_refused():
+    assert sent("<p>One. Two.", most_segments=2) == ["One.", "Two."]
+    with pytest.raises(LimitError, match=r"too many segments: limits\.segments is 2"):
+        sent("<p>One. Two.<p>Three.", most_segments=2)
+    with pytest.raises(LimitError, match="too many tags"):
+        sent("<hr>" * 50_001, most_segments=2)
+
+
 def test_the_space_between_sentences_follows_the_script():
     assert translated("<p>One. Two.</p>", engine={"One.": "一。", "Two.": "二。"}) == "<p>一。二。</p>"
     back = translated(
