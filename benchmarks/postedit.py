@@ -24,7 +24,7 @@ from mtcore.types import Segment
 EN_ES = LanguagePair("en", "es")
 SIZES = {"europarl-en-es": (1000, 2000, 5000, 18000), "tatoeba-en-es": (1000, 2000, 5000, 20000)}
 TARGET_SIZE = 5000
-CAUTIONS = (0, 0.5, 1, 2, 4)
+CAUTIONS = (0, 1, 2, 4)
 
 
 class Point(NamedTuple):

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtcore.cores import map_on_cores
 from mtcore.corpus import SentencePair
 from mtcore.errors import ModelError
 from mtcore.model_folder import open_model, read_manifest
 from mtcore.models.aligned_corpus import AlignedCorpus
+from mtcore.models.sequences import Text
 from mtcore.models.word_align import WordAligner
 from mtcore.progress import Progress, silent
 from mtcore.text.languages import LanguagePair
@@ -27,21 +29,18 @@ class TextAligner:
     def train(
         cls, pairs: Sequence[SentencePair], languages: LanguagePair, progress: Progress = silent
     ) -> tuple["TextAligner", AlignedCorpus]:
-        sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-        progress("Preparing text", 0, 0)
-        source = Preparer.learn(sources, languages.source, targets)
-        target = Preparer.learn(targets, languages.target, sources)
-        words, corpus = WordAligner.train(source.number(sources), target.number(targets), progress)
+        source = Preparer.for_script_of([pair.source for pair in pairs], languages.source)
+        target = Preparer.for_script_of([pair.target for pair in pairs], languages.target)
+        (source, source_text), (target, target_text) = _study(source, target, pairs, progress)
+        words, corpus = WordAligner.train(source_text, target_text, progress)
         return cls(source, target, words), corpus
 
     def extended(
         self, pairs: Sequence[SentencePair], progress: Progress = silent
     ) -> tuple["TextAligner", AlignedCorpus]:
         """Learn from further pairs, and align them, without the earlier corpus."""
-        sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-        progress("Preparing text", 0, 0)
-        source, target = self.source.extended(sources, targets), self.target.extended(targets, sources)
-        words, corpus = self.words.extended(source.number(sources), target.number(targets), progress)
+        (source, source_text), (target, target_text) = _study(self.source, self.target, pairs, progress)
+        words, corpus = self.words.extended(source_text, target_text, progress)
         return TextAligner(source, target, words), corpus
 
     def align(self, source: str, target: str) -> tuple[Alignment, ...]:
@@ -73,3 +72,12 @@ def open_aligner(model_folder: Path) -> TextAligner:
     if not (model_folder / FOLDER).is_dir():
         raise ModelError(f"{model_folder} holds a {manifest.kind} model, which has no word aligner")
     return TextAligner.load(model_folder)
+
+
+def _study(
+    source: Preparer, target: Preparer, pairs: Sequence[SentencePair], progress: Progress
+) -> list[tuple[Preparer, Text]]:
+    progress("Preparing text", 0, 0)
+    sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    sides = (source, sources, targets), (target, targets, sources)
+    return map_on_cores(lambda side: Preparer.study(*side), sides)

@@ -62,16 +62,26 @@ class Preparer:
 
     @classmethod
     def learn(cls, texts: Sequence[str], language: str, translations: Sequence[str] = ()) -> "Preparer":
+        return cls.for_script_of(texts, language).extended(texts, translations)
+
+    @classmethod
+    def for_script_of(cls, texts: Sequence[str], language: str) -> "Preparer":
+        """One that has the texts' units and apostrophe, which further text never changes, and no more."""
         curly = sum("’" in text for text in texts) > sum("'" in text for text in texts)
         subwords = Subwords.learn(texts) if is_unspaced(language) else None
-        return cls(_Habits(language, "’" if curly else "'"), subwords).extended(texts, translations)
+        return cls(_Habits(language, "’" if curly else "'"), subwords)
 
     def extended(self, texts: Sequence[str], translations: Sequence[str] = ()) -> "Preparer":
         """Learn from further text what is not known yet. Known words keep their form."""
-        sample = texts[:: len(texts) // SPACING_SAMPLE + 1]
+        return self.study(texts, translations)[0]
+
+    def study(self, texts: Sequence[str], translations: Sequence[str]) -> tuple["Preparer", Text]:
+        """`extended` and its `number` of the same texts, for the price of tokenising them once."""
+        sample, pieces = texts[:: len(texts) // SPACING_SAMPLE + 1], self._numbered_pieces(texts)
         spacing = learn_spacing(map(self._spaced_pieces, sample)) | self._habits.spacing
-        casing = learn_casing(self._numbered_pieces(texts), self.language, translations) | self._habits.casing
-        return Preparer(replace(self._habits, casing=casing, spacing=spacing), self._subwords)
+        casing = learn_casing(pieces, self.language, translations) | self._habits.casing
+        habits = replace(self._habits, casing=casing, spacing=spacing)
+        return Preparer(habits, self._subwords), truecase_text(pieces, self.language, casing)
 
     def words(self, text: str) -> list[str]:
         return truecase(_normalized(text, self._pieces(text)), self.language, self._habits.casing)

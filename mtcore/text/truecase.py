@@ -66,9 +66,9 @@ def truecase_text(text: Text, language: str, casing: Casing) -> Text:
     inner = (word if word in known else known[0] for word, known in zip(words, spellings, strict=True))
     forms = Text.of([inner, (known[0] for known in spellings)])
     items = forms.sentences.items[text.sentences.items + (starts | headings) * len(words)]
-    used, numbers = np.unique(items, return_inverse=True)
-    vocabulary = Vocabulary(list(forms.vocabulary.spell(used.tolist())))
-    return Text(vocabulary, Sequences(numbers.astype(np.int32), text.sentences.starts))
+    used = np.bincount(items) > 0
+    vocabulary = Vocabulary(list(forms.vocabulary.spell(np.flatnonzero(used).tolist())))
+    return Text(vocabulary, Sequences(used.cumsum(dtype=np.int32)[items] - 1, text.sentences.starts))
 
 
 def restore_case(words: Sequence[str], language: str, source: str) -> list[str]:
