@@ -99,5 +99,6 @@ def test_rules_that_feed_themselves_still_end(write_rules):
     files = {
         "grammar.txt": "[goals]\nA\n[rules]\nA = *(NOUN|B)\nB = *(A)\nA = obj(A) *(A) @9",
         "transfer.txt": '[after]\nNOUN => +adverb("zo" +NOUN)',
+        "generation.txt": "",
     }
     assert translate(write_rules(files), "Hund", 2) == ["Hond zo"]
