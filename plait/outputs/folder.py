@@ -117,10 +117,6 @@ class Outputs:
         return [Example(row.pool(pair), (row.reference or "").strip()) for row in self.rows()]
 
 
-def read_examples(folder: Path, pair: LanguagePair, encoding: str = "utf-8") -> list[Example]:
-    return Outputs.find([folder], encoding=encoding).examples(pair)
-
-
 def require_length(text: str, place: str, limits: Limits) -> None:
     if len(text) > limits.segment_characters:
         raise LimitError(

@@ -8,7 +8,7 @@ from combiner.screen.pool import CLEANED, screen
 from mtcore.text.languages import LanguagePair
 from mtcore.text.placeholders import REPAIRED
 from mtcore.types import Alignment, Hypothesis, Pool, Segment, Span
-from plait.outputs.folder import read_examples
+from plait.outputs.folder import Outputs
 from tests.support import EN_ES, pool, shared
 
 DE_EN = LanguagePair("de", "en")
@@ -196,7 +196,9 @@ def test_sound_candidates_pass_untouched(pair, source, candidates):
 
 @pytest.mark.parametrize("name", ["wmt22-de-en", "wmt22-en-zh"])
 def test_under_half_a_percent_of_real_references_are_rejected(name):
-    examples = read_examples(shared(f"data/combination/{name}/tune"), LanguagePair(*name.split("-")[1:]))
+    examples = Outputs.find([shared(f"data/combination/{name}/tune")]).examples(
+        LanguagePair(*name.split("-")[1:])
+    )
     pools = [replace(own, lists={**own.lists, "human": (Hypothesis(right),)}) for own, right in examples]
     assert sum("human" not in screen(own).lists for own in pools) < 0.005 * len(pools)
 

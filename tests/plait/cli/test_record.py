@@ -1,7 +1,7 @@
 import json
 import sys
 
-from plait.outputs.folder import read_examples
+from plait.outputs.folder import Outputs
 from tests.support import EN_ES, plait, write_lines
 
 SHOUTER = """
@@ -35,7 +35,9 @@ def test_a_recording_goes_on_where_it_stopped_and_refuses_another_source(tmp_pat
     (tmp_path / "asked").unlink()
     plait(*record, "--reference", source)
     assert (tmp_path / "asked").read_text().splitlines() == lines[32:]
-    stored = [pool.lists["loud"][0].text if pool.lists else "" for pool, _ in read_examples(folder, EN_ES)]
+    stored = [
+        pool.lists["loud"][0].text if pool.lists else "" for pool, _ in Outputs.find([folder]).examples(EN_ES)
+    ]
     assert stored == [line.upper() for line in lines]
 
     write_lines(source, lines[::-1])
