@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from mtcore.cores import map_on_cores
 from mtcore.model_folder import write_model
 from mtcore.models.arrays import load_record, save_record
 from mtcore.models.class_model import ClassModel
@@ -67,12 +68,14 @@ class PhraseModel:
         )
         with write_model(folder, KIND, FORMAT_VERSION, self.aligner.languages) as scratch:
             save_record(scratch / "model.json", _Record, record)
-            self.aligner.save(scratch)
-            self.general.save(scratch / "general")
+            parts: dict[Path, Component | ClassModel | TextAligner] = {
+                scratch / "general": self.general,
+                scratch: self.aligner,
+            }
             if self.classes is not None:
-                self.classes.save(scratch / "classes")
-            for number, component in enumerate(self.domains.values()):
-                component.save(scratch / "domains" / str(number))
+                parts[scratch / "classes"] = self.classes
+            parts |= {scratch / "domains" / str(at): own for at, own in enumerate(self.domains.values())}
+            map_on_cores(lambda path: parts[path].save(path), parts)
 
     @classmethod
     def load(cls, folder: Path) -> "PhraseModel":

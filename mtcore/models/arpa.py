@@ -77,8 +77,8 @@ class _Reader:
 
     def _read_level(self, order: int, count: int, below: dict[str, int]) -> tuple[Level, dict[str, int]]:
         """The n-grams of one order, and the row of each by its words."""
-        unlisted = {word: (0, number, _LOWEST, 0.0) for number, word in enumerate(MARKERS) if order == 1}
-        ngrams = dict(unlisted)
+        ngrams = {word: (0, number, _LOWEST, 0.0) for number, word in enumerate(MARKERS) if order == 1}
+        unlisted = set(ngrams)
         for _ in range(count):
             fields = [field for field in self._next_line().replace("\t", " ").split(" ") if field]
             if len(fields) - order not in (1, 2):
@@ -92,8 +92,9 @@ class _Reader:
             backoff = _logarithm(fields[-1]) if len(fields) == order + 2 else 0.0
             ngram = below[prefix], self._vocabulary[word], _logarithm(fields[0]), backoff
             # Two spellings of an accent make one word here, and the first listed counts.
-            if text not in ngrams or unlisted.pop(text, None):
+            if text not in ngrams or text in unlisted:
                 ngrams[text] = ngram
+                unlisted.discard(text)
         prefixes, words, scores, backoffs = np.array(list(ngrams.values()), np.float64).reshape(-1, 4).T
         level = Level(prefixes.astype(np.int64), words.astype(np.int64), scores * _LN_10, backoffs * _LN_10)
         return level, {text: row for row, text in enumerate(ngrams)}
