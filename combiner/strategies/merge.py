@@ -25,9 +25,9 @@ from mtcore.search.chart_engine import COPIED, ChartEngine, SourceChart
 from mtcore.search.decoder import ChartSpace
 from mtcore.settings import Settings
 from mtcore.text.languages import same_language
-from mtcore.text.placeholders import protected_spans
+from mtcore.text.placeholders import locate, protected_spans
 from mtcore.text.tokens import Token, words
-from mtcore.types import Example, Hypothesis, NBest, Pool, Segment
+from mtcore.types import Example, Hypothesis, NBest, Pool, Segment, Span
 
 _LONGEST = 7
 _SPARE_DERIVATIONS = 20
@@ -123,15 +123,17 @@ class TableMerging(Strategy):
     def _proposals(
         self, engine: str, output: Hypothesis, source: SourceChart, target: Sequence[Token]
     ) -> Iterator[Proposal]:
-        """An output's phrases, but none that touches a fixed span: the base has the say there."""
+        """An output's phrases, but none that touches a fixed span on either side: the base places those."""
         alignments = output.alignments or self._aligner.align(source.segment.text, output.text)
         links = links_of(alignments, source.tokens, target)
         fixed = {at for start, required in source.required.items() for at in range(start, required.end)}
+        terms = locate([span.target for span in source.segment.fixed], output.text)
+        in_terms = {at for at, token in enumerate(target) if any(map(Span(*token[1:]).overlaps, terms))}
         by_source: dict[int, list[int]] = {}
         for i, j in links:
             by_source.setdefault(i, []).append(j)
         for span, (first, last) in phrase_pairs(links, len(source.tokens), len(target), _LONGEST):
-            if fixed.isdisjoint(range(*span)):
+            if fixed.isdisjoint(range(*span)) and in_terms.isdisjoint(range(first, last)):
                 inner = [(i - span.start, j - first) for i in range(*span) for j in by_source.get(i, ())]
                 yield Proposal(engine, span, tuple(token.text for token in target[first:last]), inner)
 

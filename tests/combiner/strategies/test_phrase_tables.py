@@ -134,10 +134,9 @@ def test_tuned_merge_gets_right_what_neither_the_base_nor_the_engine_does(setup)
         TableMerging(setup, parameters | {"base": "other"})
 
 
-def test_merge_keeps_fixed_spans_and_placeholders_that_an_engine_lost(setup):
-    given = pool(
-        ["Omar ve la casa."], "{{user.id}} sees the house.", fixed=(FixedSpan(Span(21, 26), "Villa"),)
-    )
+@pytest.mark.parametrize("output", ["Omar ve la casa.", "Villa ve la {{user.id}}."])
+def test_merge_places_fixed_spans_once_though_an_engine_lost_or_moved_them(setup, output):
+    given = pool([output], "{{user.id}} sees the house.", fixed=(FixedSpan(Span(21, 26), "Villa"),))
     (results,) = TableMerging(setup).combine([given], nbest=10)
     assert all(each.text.count("{{user.id}}") == each.text.count("Villa") == 1 for each in results)
 
