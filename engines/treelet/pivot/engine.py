@@ -26,7 +26,7 @@ from mtcore.types import NBest, Segment
 
 KIND, FORMAT_VERSION = "pivot", 1
 PHRASES, RULES, WEIGHTS = "phrases", "rules.json", "weights.json"
-DEFAULT_WEIGHTS = {"swaps": 4.0, "swap_odds": 2.0}
+DEFAULT_WEIGHTS = {"swaps": 6.0, "swap_odds": 2.0}
 
 
 class PivotEngine(LocalEngine):
@@ -66,7 +66,7 @@ class PivotEngine(LocalEngine):
     def _prepare(self, segment: Segment) -> tuple[SourceChart, ChartSpace]:
         source = self.phrases.prepare(segment)
         offers = []
-        if any(token.text in self.rules.closes for token in source.tokens):
+        if self.rules.apply_to([token.text for token in source.tokens]):
             offers = self.rules.offers(label_tokens(source.tokens, self.trees.tree(segment.text)))
         features = source.decoder.features
         chart = lattice.with_detours(source.chart.options(features), len(source.tokens), offers)

@@ -32,6 +32,8 @@ def with_detours(options: Options, length: int, offers: Sequence[Offer]) -> Char
     nodes = np.arange(length + 1) + np.array(inner)[leaving]
 
     starts, ends = options.spans.T
+    by_start = np.argsort(starts, kind="stable")
+    firsts = starts[by_start].searchsorted(np.arange(length + 1))
     assert options.reordering is not None
     plain = np.zeros((len(starts), len(FEATURES)), np.float32)
     parts = [(np.arange(len(starts)), nodes[options.spans], plain, options.reordering)]
@@ -40,7 +42,8 @@ def with_detours(options: Options, length: int, offers: Sequence[Offer]) -> Char
         path[[0, -1]] = nodes[list(whole)]
         read = 0
         for block in blocks:
-            rows = np.flatnonzero((block.start <= starts) & (ends <= block.end))
+            rows = by_start[firsts[block.start] : firsts[block.end]]
+            rows = rows[ends[rows] <= block.end]
             steps = options.spans[rows] - block.start + read
             reordering = options.reordering[rows]
             for column, at_edge in ((0, starts[rows] == block.start), (3, ends[rows] == block.end)):
@@ -61,10 +64,10 @@ def in_source_positions(derivation: Derivation) -> Derivation:
 
 def _detours(offer: Offer) -> list[_Detour]:
     """A pivot that closes its modifier may also open it afterwards, as a preposition."""
-    pivot, start, middle, end = offer.swap
+    start, middle, end, pivot = offer.swap
     whole, head, features = Span(start, end), Span(middle, end), (1.0, offer.odds, end - start)
     detours = [_Detour(whole, (head, Span(start, middle)), (*features, 0))]
-    if pivot > start:
+    if pivot == middle - 1:
         detours.append(_Detour(whole, (head, Span(pivot, middle), Span(start, pivot)), (*features, 1)))
     return detours
 

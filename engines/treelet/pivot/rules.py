@@ -5,7 +5,7 @@ all that a swap matches add up to its log odds, so that rare patterns back off t
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from engines.treelet.logistic import fit_odds
 from engines.treelet.parsed import Labelled
-from engines.treelet.pivot.swaps import Clause, Swap
+from engines.treelet.pivot.swaps import Clause, Swap, holds
 from mtcore.models.aligned_corpus import Link
 from mtcore.models.sequences import Text
 
@@ -41,9 +41,9 @@ class Rules(BaseModel):
         patterns, outcomes = [], []
         for words, own_links in zip(sentences, links, strict=True):
             clause = Clause(words)
-            for swaps in _swaps_by_pivot(clause, words, closes):
+            for pivot, swaps in _swaps_by_pivot(clause, words, closes):
                 gains = [_uncrossed(swap, own_links) for swap in swaps]
-                patterns += map(clause.patterns, swaps)
+                patterns += (clause.patterns(swap, pivot) for swap in swaps)
                 outcomes += [0 < gain >= 0.8 * max(gains) for gain in gains]
         if not patterns:
             return cls(closes=closes, weights={})
@@ -52,11 +52,14 @@ class Rules(BaseModel):
         weights = fit_odds(features, np.array(outcomes), len(numbered.vocabulary))
         return cls(closes=closes, weights=dict(zip(numbered.vocabulary.words, weights.tolist(), strict=True)))
 
+    def apply_to(self, words: Sequence[str]) -> bool:
+        return any(holds(word, pivot) for word in words for pivot in self.closes)
+
     def offers(self, words: Sequence[Labelled]) -> list[Offer]:
         clause, offers = Clause(words), []
-        for swaps in _swaps_by_pivot(clause, words, self.closes):
+        for pivot, swaps in _swaps_by_pivot(clause, words, self.closes):
             scored = [
-                Offer(swap, sum(self.weights.get(pattern, 0.0) for pattern in clause.patterns(swap)))
+                Offer(swap, sum(self.weights.get(pattern, 0.0) for pattern in clause.patterns(swap, pivot)))
                 for swap in swaps
             ]
             likely = [offer for offer in scored if offer.odds >= LEAST_ODDS]
@@ -70,13 +73,18 @@ def _find_sides(pivots: Collection[str], sentences: Sequence[Sequence[Labelled]]
         (word.word, word.head < at)
         for words in sentences
         for at, word in enumerate(words)
-        if word.word in pivots and word.tag != "VERB"
+        if word.word in pivots
     )
     return {pivot: votes[pivot, True] > votes[pivot, False] for pivot, _ in sorted(votes)}
 
 
-def _swaps_by_pivot(clause: Clause, words: Sequence[Labelled], closes: dict[str, bool]) -> list[list[Swap]]:
-    return [clause.swaps(at, closes[word.word]) for at, word in enumerate(words) if word.word in closes]
+def _swaps_by_pivot(
+    clause: Clause, words: Sequence[Labelled], closes: dict[str, bool]
+) -> Iterator[tuple[str, list[Swap]]]:
+    for at, word in enumerate(words):
+        for pivot in closes:
+            if holds(word.word, pivot):
+                yield pivot, clause.swaps(at, pivot, closes[pivot])
 
 
 def _uncrossed(swap: Swap, links: Sequence[Link]) -> int:

@@ -9,21 +9,33 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+import regex
+
 from engines.treelet.parsed import Labelled
 from mtcore.syntax.tree import ROOT
+from mtcore.text.subwords import UNSPACED_LETTER
 
 WIDEST_SIDE = 14
 ANCESTORS = 4
+_UNSPACED = regex.compile(UNSPACED_LETTER, regex.V1)
 _EDGE = Labelled("<edge>", "", "EDGE", "", ROOT)
 
 
 class Swap(NamedTuple):
     """The modifier runs from `start` to `middle`, and the head from there to `end`."""
 
-    pivot: int
     start: int
     middle: int
     end: int
+    pivot: int | None
+    """Its position, unless it is part of a longer unit."""
+
+
+def holds(word: str, pivot: str) -> bool:
+    """In a script without spaces, a pivot is most often the edge of a subword unit."""
+    return word == pivot or (
+        pivot in (word[: len(pivot)], word[-len(pivot) :]) and bool(_UNSPACED.match(word))
+    )
 
 
 class Clause:
@@ -39,25 +51,30 @@ class Clause:
                     max(self._last[above], at),
                 )
 
-    def swaps(self, pivot: int, closes: bool) -> list[Swap]:
-        """`closes`: the pivot is the last word of its modifier, as 的 is, and not the first."""
-        if closes:
-            modifiers = [(start, pivot + 1) for start in self._starts(pivot)]
+    def swaps(self, at: int, pivot: str, closes: bool) -> list[Swap]:
+        """Around a word that holds a pivot. `closes`: it ends its modifier, as 的 does."""
+        word = self._words[at].word
+        if not closes:
+            middles = self._ends(at + 1) if word == pivot else sorted({*self._ends(at), *self._ends(at + 1)})
+            modifiers = [(at, middle) for middle in middles if word.startswith(pivot)]
+        elif word.endswith(pivot):
+            modifiers = [(start, at + 1) for start in self._starts(at if word == pivot else at + 1)]
         else:
-            modifiers = [(pivot, middle) for middle in self._ends(pivot + 1)]
-        return [Swap(pivot, start, middle, end) for start, middle in modifiers for end in self._ends(middle)]
+            modifiers = [(start, at) for start in self._starts(at)]
+        alone = at if word == pivot else None
+        return [Swap(start, middle, end, alone) for start, middle in modifiers for end in self._ends(middle)]
 
-    def patterns(self, swap: Swap) -> list[str]:
+    def patterns(self, swap: Swap, pivot: str) -> list[str]:
         """Treelets of depth two around the pivot, each word as its form or its part of speech."""
-        pivot, start, middle, end = swap
-        inner = (start, pivot) if pivot > start else (pivot + 1, middle)
+        start, middle, end, alone = swap
+        inner = start + (alone == start), middle - (alone == middle - 1)
         modifier, head = self._top(*inner), self._top(middle, end)
         first, last, second_last = self._at(inner[0]), self._at(inner[1] - 1), self._at(inner[1] - 2)
         before, opening, closing, after = map(self._at, (start - 1, middle, end - 1, end))
         sizes = (inner[1] - inner[0]).bit_length(), (end - middle).bit_length()
         whole = self._is_whole(start, middle), self._is_whole(start, end), middle <= modifier.head < end
         parts = (
-            "",
+            f"alone={alone is not None}",
             f"modifier={modifier.tag} head={head.tag}",
             f"modifier={modifier.relation} head={head.relation}",
             f"modifier={modifier.word}",
@@ -76,7 +93,7 @@ class Clause:
             f"modifier={modifier.tag} size={sizes[0]} verbs={self._verbs(*inner)}",
             f"head={head.tag} size={sizes[1]} verbs={self._verbs(middle, end)}",
         )
-        return [f"{self._words[pivot].word} {part}".strip() for part in parts]
+        return [f"{pivot} {part}" for part in parts]
 
     def _starts(self, end: int) -> list[int]:
         """Where a phrase that ends at `end` may start."""

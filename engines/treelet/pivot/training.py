@@ -37,7 +37,11 @@ def train_pivots(
     aligner, corpus = TextAligner.train(pairs, languages, progress)
     if absent := [pivot for pivot in pivots if pivot not in corpus.source.vocabulary.numbers]:
         raise InputError(f"the pivot {absent[0]!r} is not a word of the source corpus")
-    rows = [at for at, words in enumerate(corpus.source) if not set(words).isdisjoint(pivots)]
+    rows = [
+        at
+        for at, pair in enumerate(pairs)
+        if any(pivot in pair.source.lower() for pivot in map(str.lower, pivots))
+    ]
     texts = track([pairs[at].source for at in rows], "Parsing the source", progress)
     sentences = [label_tokens(aligner.source.tokens(text), trees.tree(text)) for text in texts]
     progress("Learning rules, phrases and n-grams", 0, 0)
