@@ -3,7 +3,7 @@
 import asyncio
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -36,7 +36,7 @@ class Policy:
 
 
 class Combination(Engine):
-    """Assign to `combiner` at any time: a request keeps the one that it began with."""
+    """Assign to `taught` at any time: a request keeps the combiner that it began with."""
 
     needs_masks = False
 
@@ -46,6 +46,8 @@ class Combination(Engine):
         self.name = name
         self.members = tuple(members)
         self.combiner = combiner
+        self.taught: Mapping[str, Combiner] = {}
+        """What corrections have made of the combiner, by target language."""
         self.policy = policy
         self._observer = observer
         # Local engines may fill asyncio's own threads just when the time is running out.
@@ -61,7 +63,8 @@ class Combination(Engine):
 
     @property
     def signature(self) -> str:  # type: ignore[override]
-        parts = [self.combiner.signature, *(member.signature for member in self.members)]
+        parts = [part.signature for part in (self.combiner, *self.taught.values())]
+        parts += [member.signature for member in self.members]
         return f"{zlib.crc32(repr(parts).encode()):08x}"
 
     def serves(self, pair: LanguagePair) -> bool:
@@ -75,9 +78,11 @@ class Combination(Engine):
     async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
         if not segments:
             return Reply(())
-        combiner = self.combiner
+        target = segments[0].pair.target
+        taught = (own for language, own in self.taught.items() if same_language(language, target))
+        combiner = next(taught, self.combiner)
         if combiner.weights:
-            combiner.weights.require_language(segments[0].pair.target)
+            combiner.weights.require_language(target)
         call = replace(call, deadline=call.deadline.within(self.policy.timeout))
         members = self._members_for(segments[0].pair)
         if any(member.name in self.policy.dear for member in members):

@@ -45,6 +45,9 @@ class Combiner:
         identity = (setup.engines, sorted(setup.options.items()), screening, weights and weights.signature)
         self.signature = f"{strategy.name}:{zlib.crc32(repr(identity).encode()):08x}"
 
+    def with_weights(self, weights: Weights) -> "Combiner":
+        return Combiner(type(self.strategy), self.setup, weights, screening=self.screening)
+
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[Answer]:
         """One answer a pool. It has no hypotheses when no candidate is left: see `why_empty`."""
         if self.weights is not None:

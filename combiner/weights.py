@@ -56,22 +56,26 @@ class Weights(BaseModel):
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
+        return cls.parse(read_text(path), str(path))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> "Weights":
         try:
-            data = json.loads(read_text(path), parse_constant=int)  # int refuses NaN and Infinity
+            data = json.loads(text, parse_constant=int)  # int refuses NaN and Infinity
         except (ValueError, RecursionError):
-            raise ModelError(f"{path} is truncated, or is not a weights file") from None
+            raise ModelError(f"{name} is truncated, or is not a weights file") from None
         version = data.get("format_version") if isinstance(data, dict) else None
         if not isinstance(version, int):
-            raise ModelError(f"{path} is not a weights file: it has no format version")
+            raise ModelError(f"{name} is not a weights file: it has no format version")
         if version > FORMAT_VERSION:
             raise ModelError(
-                f"{path} has format version {version}, and this Plait reads up to {FORMAT_VERSION}: "
+                f"{name} has format version {version}, and this Plait reads up to {FORMAT_VERSION}: "
                 "upgrade Plait"
             )
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise ModelError(f"{path} is damaged: {first_fault(error)}") from None
+            raise ModelError(f"{name} is damaged: {first_fault(error)}") from None
 
     def save(self, path: Path) -> None:
         with write_whole(path) as stream:

@@ -19,6 +19,8 @@ from mtcore.errors import ConfigError, InputError, ModelError
 from mtcore.settings import EngineSettings, Settings
 from plait.combining import open_combiner
 from plait.config import CombinationSettings, Config
+from plait.feedback.log import CorrectionLog
+from plait.feedback.teacher import Teacher
 from plait.routing import Router, unknown_model
 
 BATCH_SIZE = 64
@@ -50,6 +52,8 @@ class Models(Mapping[str, Member]):
         self._untuned = () if tuned else wanted
         self._observer = observer or Observer()
         self._members: dict[str, Member] = {}
+        self.teachers: dict[str, Teacher] = {}
+        """Of the combinations that have a feedback log. A server starts them."""
         self._bare: dict[str, Engine] = {}
         self._store: Store | None
         self._store_users: set[int]
@@ -92,6 +96,8 @@ class Models(Mapping[str, Member]):
             raise
 
     async def close(self) -> None:
+        for teacher in self.teachers.values():
+            teacher.stop()
         await asyncio.gather(*(member.close() for member in self.values()))
         self._store_users.discard(id(self))
         if self._store is not None and not self._store_users:
@@ -154,6 +160,8 @@ class Models(Mapping[str, Member]):
             offered = [pair for member in members for pair in member.pairs]
             for pair in settings.languages or (offered if not combination.pairs else ()):
                 combiner.weights.require_language(pair.target)
+        if settings.feedback and name not in self._untuned:
+            self.teachers[name] = Teacher(CorrectionLog(settings.feedback, name), combination)
         return Member(name, combination, Terms(settings.languages), Observer())
 
     def _share_calls(self) -> None:

@@ -1,6 +1,6 @@
 """Calling a Plait server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Self, Unpack
 
@@ -12,7 +12,7 @@ from mtcore.rpc.channel import ClientTls, error_kind, key_metadata, open_blockin
 from mtcore.rpc.translation_pb2_grpc import TranslationServiceStub
 from plait.api import Options, Translatable, Translating, make_request
 from plait.messages import ModelInfo, Request, Response
-from plait.wire import error_of, models_from_proto, request_to_proto, response_from_proto
+from plait.wire import error_of, feedback_to_proto, models_from_proto, request_to_proto, response_from_proto
 
 ANY_SIZE = -1
 LISTING_TIMEOUT = 30.0
@@ -36,6 +36,21 @@ class Client(Translating):
         with plain_errors(self._address):
             reply = self._stub.ListModels(pb.ListModelsRequest(), LISTING_TIMEOUT, self._metadata)
         return models_from_proto(reply.models)
+
+    def feedback(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        source: str,
+        target: str,
+        model: str = "",
+        domain: str = "",
+        timeout: float | None = None,
+    ) -> str:
+        """Store sources with their corrected translations. Returns the combination that learns from them."""
+        message = feedback_to_proto(pairs, source, target, model, domain)
+        with plain_errors(self._address):
+            return self._stub.Feedback(message, timeout, self._metadata).model
 
     def close(self) -> None:
         self._channel.close()
@@ -72,6 +87,21 @@ class AsyncClient:
         with plain_errors(self._address):
             reply = await self._stub.ListModels(message, timeout=LISTING_TIMEOUT, metadata=self._metadata)
         return models_from_proto(reply.models)
+
+    async def feedback(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        source: str,
+        target: str,
+        model: str = "",
+        domain: str = "",
+        timeout: float | None = None,
+    ) -> str:
+        message = feedback_to_proto(pairs, source, target, model, domain)
+        with plain_errors(self._address):
+            reply = await self._stub.Feedback(message, timeout=timeout, metadata=self._metadata)
+        return reply.model
 
     async def close(self) -> None:
         await self._channel.close()

@@ -67,6 +67,7 @@ class CombinationSettings(Settings):
     engines: tuple[str, ...] = Field(min_length=1)
     strategy: str | None = None
     weights: ConfigPath | None = None
+    feedback: ConfigPath | None = None
     quorum: PositiveInt = 1
     timeout: PositiveFloat | None = None
     cooldown: NonNegativeFloat = 30.0

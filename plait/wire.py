@@ -42,6 +42,21 @@ def error_of(status: int, message: str, kind: str = "") -> errors.PlaitError:
     return next((known for known in kinds if known.__name__ == kind), kinds[0])(message)
 
 
+def feedback_to_proto(
+    pairs: Iterable[tuple[str, str]], source: str, target: str, model: str, domain: str
+) -> pb.FeedbackRequest:
+    try:
+        return pb.FeedbackRequest(
+            corrections=[pb.Correction(source_text=text, corrected_text=right) for text, right in pairs],
+            source_language_code=source,
+            target_language_code=target,
+            model=model,
+            domain=domain,
+        )
+    except UnicodeError:
+        raise errors.InputError("a correction holds text that is not valid Unicode") from None
+
+
 def request_to_proto(request: Request) -> pb.TranslateRequest:
     try:
         return pb.TranslateRequest(

@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """Check a configuration, load its models and weights, and have each engine translate one word."""
     settings = load_config(config)
-    require_protection(settings.server)
+    require_protection(settings)
     if settings.server.tls:
         Tls(settings.server.tls)
     models = Models(settings)

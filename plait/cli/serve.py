@@ -38,7 +38,7 @@ def run(
     given = {"listen": listen, "http": http, "workers": workers, "api_key_env": api_key_env}
     overrides = {key: value for key, value in given.items() if value is not None}
     first = _overridden(config_or_sample(config), overrides)
-    require_protection(first.server)
+    require_protection(first)
     load = partial(_load, config, first, overrides)
     count = first.server.workers or core_count()
     if count > 1:

@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple
 
 from mtcore.errors import ConfigError
-from plait.config import ServerSettings
+from plait.config import Config
 
 
 class Address(NamedTuple):
@@ -53,8 +53,11 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def require_protection(server: ServerSettings) -> None:
+def require_protection(config: Config) -> None:
     """Refuse to serve other machines without a key or client certificates, unless that is asked for."""
+    server = config.server
+    if not server.api_key_env and any(own.feedback for own in config.combinations.values()):
+        raise ConfigError("corrections steer the output, so a feedback log needs api_key_env under [server]")
     addresses = [Address.parse(text) for text in (server.listen, server.http) if text is not None]
     if server.api_key_env or (server.tls and server.tls.client_ca) or server.allow_unauthenticated:
         return

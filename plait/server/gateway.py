@@ -4,7 +4,8 @@ import asyncio
 import hmac
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -15,6 +16,7 @@ from mtcore.errors import EngineError, PlaitError
 from plait.assemble import Models
 from plait.config import Config, Limits, ServerSettings
 from plait.errors import AccessError, InternalError, OverloadError
+from plait.feedback.intake import Corrections, take_corrections
 from plait.messages import ModelInfo, Request, Response
 from plait.server.metrics import Metrics, status_name
 from plait.translator import Translator, new_identity
@@ -108,7 +110,10 @@ class Gateway:
         model = request.model if request.model in self.running else ""
         status, response = "CANCELLED", None
         try:
-            response = await self._admit(request, deadline, via)
+            with self._admitted(request.size) as translator:
+                response = await translator.translate(
+                    request, deadline.within(self.config.server.timeout), via
+                )
         except PlaitError as error:
             status = status_name(error)
             raise
@@ -121,6 +126,12 @@ class Gateway:
             return response
         finally:
             self._record(request, response, model, status, time.monotonic() - began)
+
+    async def feedback(self, corrections: Corrections, deadline: Deadline = NEVER) -> str:
+        """Store corrections durably, and return the name of the combination that learns from them."""
+        with self._admitted(corrections.size) as translator:
+            deadline = deadline.within(self.config.server.timeout)
+            return await take_corrections(translator.models, corrections, deadline)
 
     async def reload(self) -> None:
         """Switch to the configuration as it is now. On failure, raise a `PlaitError` and change nothing."""
@@ -141,7 +152,11 @@ class Gateway:
         config = await asyncio.to_thread(self._load)
         keys = read_keys(config.server)
         models = await asyncio.to_thread(Models, config, observer=self._metrics, earlier=earlier)
+        for teacher in models.teachers.values():
+            await asyncio.to_thread(teacher.log.create)
         await models.start()
+        for teacher in models.teachers.values():
+            teacher.start()
         return _Generation(Translator(models, self._identity), keys)
 
     def _retire(self, generation: _Generation) -> None:
@@ -156,15 +171,16 @@ class Gateway:
         generation.is_retired = True
         self._retiring[generation] = asyncio.create_task(close_when_ended())
 
-    async def _admit(self, request: Request, deadline: Deadline, via: Sequence[str]) -> Response:
-        generation, server, size = self._current, self.config.server, request.size
+    @contextmanager
+    def _admitted(self, size: int) -> Iterator[Translator]:
+        generation, server = self._current, self.config.server
         if self._requests >= server.max_requests:
             raise OverloadError(f"the server is busy with {self._requests} requests: try again shortly")
         if self._requests and self._bytes + size > server.max_request_bytes:
             raise OverloadError("the server is busy with large requests: try again shortly")
         self._count(generation, 1, size)
         try:
-            return await generation.translator.translate(request, deadline.within(server.timeout), via)
+            yield generation.translator
         finally:
             self._count(generation, -1, -size)
 

@@ -80,7 +80,7 @@ class Server:
 
     def _checked_config(self) -> Config:
         config = self._load()
-        require_protection(config.server)
+        require_protection(config)
         self._first = self._first or config
         before = _fixed_settings(self._first)
         if changed := [key for key, value in _fixed_settings(config).items() if value != before[key]]:

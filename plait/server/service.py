@@ -14,6 +14,7 @@ from mtcore.rpc import translation_pb2 as pb
 from mtcore.rpc.channel import ERROR_KIND, VIA
 from mtcore.rpc.translation_pb2_grpc import TranslationServiceServicer
 from plait.errors import InternalError
+from plait.feedback.intake import Corrections
 from plait.server.gateway import Gateway
 from plait.wire import STATUSES, kind_of, models_to_proto, request_from_proto, response_to_proto
 
@@ -51,6 +52,15 @@ class TranslationService(TranslationServiceServicer):
             end = start + (request.page_size or len(models))
             token = str(end) if end < len(models) else ""
             return pb.ListModelsResponse(models=models[start:end], next_page_token=token)
+
+    async def Feedback(self, request: pb.FeedbackRequest, context: Context) -> pb.FeedbackResponse:
+        async with Refusals(context):
+            self._gateway.authorize(key_in(metadata_of(context)))
+            pairs = [(own.source_text, own.corrected_text) for own in request.corrections]
+            languages = request.source_language_code, request.target_language_code
+            corrections = Corrections(pairs, *languages, request.model, request.domain)
+            deadline = Deadline.after(context.time_remaining())
+            return pb.FeedbackResponse(model=await self._gateway.feedback(corrections, deadline))
 
 
 class Refusals:

@@ -1,0 +1,65 @@
+"""Learning from corrections: each segment is translated, alone, before its reference is revealed."""
+
+from collections.abc import Sequence
+
+from benchmarks.wmt import Figures, Task, argument_parser, print_table, tasks
+from combiner.combiner import Combiner
+from combiner.strategies.consensus.strategy import Consensus
+from combiner.strategy import Setup
+from combiner.tune import tune
+from mtcore.types import Example
+from plait.evaluation.metrics import make_metric
+from plait.evaluation.split import Split, best_texts
+from plait.feedback.learner import Learner
+
+
+def stream(combiner: Combiner, examples: Sequence[Example], language: str) -> list[str]:
+    learner, output = Learner(combiner, language), []
+    for example in examples:
+        output += best_texts(learner.combiner.combine([example.pool]))
+        learner.learn(example)
+        if learner.is_due:
+            learner.retune()
+    return output
+
+
+def bleu(output: Sequence[str], split: Split) -> float:
+    metric = make_metric("bleu", split.pair.target)
+    return metric.corpus_score(metric.statistics(output, split.references))
+
+
+def from_untuned(task: Task) -> Figures:
+    """Both halves as one stream. The baseline is the system that is best on its last half, in hindsight."""
+    examples = [*task.tune.examples, *task.test.examples]
+    output = stream(Combiner(Consensus, Setup(task.tune.engines)), examples, task.tune.pair.target)
+    last = Split(task.tune.engines, examples[len(examples) // 2 :], task.tune.pair)
+    score = bleu(output[len(examples) // 2 :], last)
+    return {
+        "over the best on tune": score - last.ranking[task.best],
+        "over the best": score - max(last.ranking.values()),
+    }
+
+
+def from_tuned(task: Task) -> Figures:
+    setup = Setup(task.tune.engines)
+    combiner = Combiner(Consensus, setup, tune(Consensus, setup, task.tune.examples))
+    fixed = best_texts([combiner.combine([pool])[0] for pool, _ in task.test.examples])
+    output = stream(combiner, task.test.examples, task.tune.pair.target)
+    return {"over fixed weights": bleu(output, task.test) - bleu(fixed, task.test)}
+
+
+def main() -> None:
+    starts = {"untuned": from_untuned, "tuned": from_tuned}
+    parser = argument_parser(__doc__)
+    parser.add_argument("--starts", nargs="+", choices=starts, default=list(starts))
+    arguments = parser.parse_args()
+    for start in arguments.starts:
+        rows = {
+            task.name: starts[start](task)
+            for task in tasks(arguments.data, arguments.sets, arguments.develop)
+        }
+        print_table(f"BLEU, starting {start}", rows)
+
+
+if __name__ == "__main__":
+    main()

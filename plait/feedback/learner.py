@@ -1,0 +1,145 @@
+"""What a stream of corrections teaches one combination in one target language.
+
+It learns at two speeds. Each correction at once updates the strategy's memory, and now and then the
+strategy is tuned on them all. Either is used only while it does no worse on the latest corrections, each
+of which is translated before it is learned from.
+"""
+
+from collections import deque
+from copy import copy
+
+import numpy as np
+
+from combiner.combiner import Combiner, prepare
+from combiner.confidence import chrf_scores
+from combiner.tune import tune
+from combiner.weights import Weights
+from mtcore.progress import Progress, silent
+from mtcore.types import Example
+from plait.evaluation.metrics import Metric, make_metric
+
+HISTORY = 2000
+"""The most corrections that one tuning reads."""
+RECENT = 200
+"""The corrections on which the memory is judged."""
+
+_HELD_OUT = 100
+_FIRST_TUNING, _FIRST_RETUNING = 30, 300
+_LONGEST_WAIT = 500
+_LEAST_CHRF = 0.2
+"""A text less like every candidate than this is about as like them as an unrelated sentence is."""
+
+
+class Follower:
+    """Fixed weights, and the same weights with a memory of the corrections since."""
+
+    def __init__(self, combiner: Combiner, metric: Metric) -> None:
+        self.fixed = self._remembering = combiner
+        self._metric = metric
+        self._record: deque[list[list[float]]] = deque(maxlen=RECENT)
+        self._count = 0
+
+    @property
+    def combiner(self) -> Combiner:
+        if self._remembering is self.fixed:
+            return self.fixed
+        fixed, remembering, _ = self._scores(RECENT)
+        return self._remembering if remembering >= fixed else self.fixed
+
+    def score(self, latest: int) -> float:
+        """The BLEU of what it would have served for that many of the latest corrections."""
+        return self._scores(latest)[2]
+
+    def learn(self, example: Example) -> None:
+        contenders = self.fixed, self._remembering, self.combiner
+        texts = {own: own.combine([example.pool])[0].hypotheses[0].text for own in set(contenders)}
+        self._record.append(self._metric.segment([texts[own] for own in contenders], example.reference))
+        strategy = self._remembering.strategy.corrected(example)
+        if strategy is not self._remembering.strategy:
+            self._count += 1
+            self._remembering = copy(self.fixed)
+            self._remembering.strategy = strategy
+            self._remembering.signature = f"{self.fixed.signature}+{self._count}"
+
+    def _scores(self, latest: int) -> list[float]:
+        return [
+            self._metric.score(totals) for totals in np.sum(list(self._record)[-latest:], axis=0).tolist()
+        ]
+
+
+class Learner:
+    """`configured` is the combiner as the operator set it up; `learned` is what an earlier run left."""
+
+    def __init__(self, configured: Combiner, language: str, learned: Weights | None = None) -> None:
+        self._configured = configured
+        self._metric = make_metric("bleu", language)
+        self._history: deque[Example] = deque(maxlen=HISTORY)
+        self._follower = Follower(configured.with_weights(learned) if learned else configured, self._metric)
+        self.untried = 0
+        """The corrections since the last tuning."""
+        self._followed = 0
+
+    @property
+    def combiner(self) -> Combiner:
+        return self._follower.combiner
+
+    @property
+    def weights(self) -> Weights | None:
+        return self._follower.fixed.weights
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to tune: each time the corrections have doubled, and at least every few hundred."""
+        first = _FIRST_RETUNING if self._configured.weights else _FIRST_TUNING
+        return self.untried >= min(max(first, len(self._history) - self.untried), _LONGEST_WAIT)
+
+    @property
+    def held_out(self) -> int:
+        """How many of the latest corrections new weights are judged on, and not fitted to."""
+        return min(len(self._history) // 3, _HELD_OUT, self._followed)
+
+    def remember(self, example: Example) -> bool:
+        """Keep a correction for the next tuning only, and say whether it is usable."""
+        own = self._configured
+        pool = prepare(example.pool, own.setup.engines, own.depth, own.screening)
+        if usable := bool(pool.lists) and not is_careless(Example(pool, example.reference)):
+            self._history.append(Example(pool, example.reference))
+        return usable
+
+    def learn(self, example: Example) -> bool:
+        """Learn from a correction now and in the next tuning, and say whether it is usable."""
+        if usable := self.remember(example):
+            self._follower.learn(self._history[-1])
+            self._followed += 1
+            self.untried += 1
+        return usable
+
+    def retune(self, progress: Progress = silent) -> bool:
+        """Tune on the corrections, and say whether the new weights replaced the old."""
+        self.untried = 0
+        if not (held_out := self.held_out):
+            return False
+        history, configured = list(self._history), self._configured
+        strategy = type(configured.strategy)
+        weights = tune(strategy, configured.setup, history[:-held_out], progress, screening=False)
+        if configured.weights:
+            merged = strategy.merge(configured.weights.parameters, weights.parameters)
+            weights = weights.model_copy(update={"parameters": merged})
+        challenger = Follower(configured.with_weights(weights), self._metric)
+        for example in history[-held_out:]:
+            challenger.learn(example)
+        if is_better := challenger.score(held_out) >= self._follower.score(held_out):
+            self._follower, self._followed = challenger, held_out
+        return is_better
+
+
+def is_careless(example: Example) -> bool:
+    """Whether a correction is the source left as it was, or a text that no engine came near."""
+    pool, correction = example
+    candidates = [own[0].text for own in pool.lists.values()]
+    if correction in candidates:
+        return False
+    return (
+        correction == pool.segment.text
+        or max(chrf_scores([(c, correction) for c in candidates])) < _LEAST_CHRF
+    )
