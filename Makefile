@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := CMakeLists.txt $(shell find native proto -type f)
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint sanitize
 
 install: .venv/built
 
@@ -28,3 +28,6 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+
+sanitize: install
+	tests/sanitize.sh

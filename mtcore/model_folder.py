@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from mtcore.cores import map_on_cores
 from mtcore.errors import InputError, ModelError
 from mtcore.files import scratch_beside
 from mtcore.text.languages import LanguagePair
@@ -37,7 +38,8 @@ def write_model(folder: Path, kind: str, format_version: int, pair: LanguagePair
     scratch.mkdir()
     try:
         yield scratch
-        checksums = {name: _checksum(scratch / name) for name in _files(scratch)}
+        names = _files(scratch)
+        checksums = dict(zip(names, map_on_cores(_checksum, (scratch / name for name in names)), strict=True))
         manifest = Manifest(kind=kind, format_version=format_version, pair=pair, checksums=checksums)
         (scratch / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         check_model_folder(folder)

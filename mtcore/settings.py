@@ -1,5 +1,6 @@
 """The base of every table in the configuration file."""
 
+import os
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,7 @@ from mtcore.text.languages import LanguagePair
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context["folder"] if info.context else Path()
-    return folder / path.expanduser()
+    return folder / os.path.expanduser(path)  # noqa: PTH111 - pathlib's raises on an unknown user
 
 
 def _pair(value: object) -> LanguagePair:
