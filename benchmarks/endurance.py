@@ -88,6 +88,7 @@ class Trial:
                 tally.slowest = max(tally.slowest, time.monotonic() - began)
                 if (number + 1) % tenth == 0:
                     tally.megabytes.append(self._combiner.megabytes())
+                    print(f"{tally.answered} answered, {tally.failures.total()} failed", file=sys.stderr)
 
     async def _harm_engines(self) -> None:
         for name, harm in zip(cycle(WORDINGS), cycle(("killed", "frozen", "frozen, then killed", "drained"))):
