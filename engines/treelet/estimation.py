@@ -92,9 +92,9 @@ class _Counted:
         sources = np.unique(
             instances["source_key"] + labels.astype(np.uint64) @ _MIXERS, return_inverse=True
         )[1]
-        targets = np.unique(instances["target_key"], return_inverse=True)[1]
+        target_numbers = np.unique(instances["target_key"], return_inverse=True)[1]
         keys, self.rows, self.counts = np.unique(
-            pair_keys(sources, targets), return_inverse=True, return_counts=True
+            pair_keys(sources, target_numbers), return_inverse=True, return_counts=True
         )
         self.sources, targets = split_keys(keys)
         self.direct = smoothed_conditional(self.counts, self.sources, targets)

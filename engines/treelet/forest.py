@@ -115,7 +115,7 @@ def _choices(model: ChoiceModel, source: Codes, placed: Placed, vocabulary: Sequ
     owners = np.repeat(np.arange(len(placed.places)), np.diff(placed.offsets))
     with reading("the treelet model"):
         odds = model.odds(source, vocabulary, origins[linked], words[linked])
-    return np.bincount(owners[linked], odds, len(placed.places))
+    return np.bincount(owners[linked], odds, len(placed.places)).astype(np.float32)
 
 
 def _completed(

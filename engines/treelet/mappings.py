@@ -8,7 +8,7 @@ underspecified, as Shi (2006) allows: with weak parsers, the same words too ofte
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class Mappings:
 
     @classmethod
     def load(cls, folder: Path) -> "Mappings":
-        arrays = {name: map_array(folder, name, *form) for name, form in _STORED.items()}
+        arrays: dict[str, Any] = {name: map_array(folder, name, *form) for name, form in _STORED.items()}
         table = cls(
             Vocabulary.load(folder / "source.json"), Vocabulary.load(folder / "target.json"), **arrays
         )

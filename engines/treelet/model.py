@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import FiniteFloat
-
 from engines.treelet.choice import ChoiceModel
 from engines.treelet.mappings import Mappings
 from engines.treelet.order import OrderModel
@@ -14,6 +12,7 @@ from mtcore.models.arrays import load_record, save_arrays, save_record
 from mtcore.models.class_model import ClassModel
 from mtcore.models.ngram import NgramModel
 from mtcore.models.text_align import TextAligner
+from mtcore.tuning.space import StoredWeight
 
 KIND, FORMAT_VERSION = "treelet", 1
 
@@ -50,5 +49,5 @@ class TreeletModel:
             NgramModel.load(folder / "dependencies.lm"),
             NgramModel.load(folder / "words.lm"),
             ClassModel.load(folder / "classes"),
-            load_record(folder / "weights.json", dict[str, FiniteFloat]),
+            load_record(folder / "weights.json", dict[str, StoredWeight]),
         )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engines.treelet.parsed import Parsed
 from engines.treelet.target_trees import NONE
-from mtcore.models.arrays import Floats, Ints, map_array, reading, require
+from mtcore.models.arrays import Floats, Integers, Ints, map_array, reading, require
 from mtcore.models.sequences import Text
 
 Codes = NDArray[np.uint64]
@@ -41,7 +41,8 @@ def attributes(source: Parsed) -> Codes:
     subject = np.where(own[:-1] == NONE, own[heads], own[:-1])
 
     words = np.append(_coded(source.words), np.uint64(0))
-    others = (words[at] for at in (heads, before, after, *edges, subject, starts[sentences.owners + 1] - 1))
+    related: list[Integers] = [heads, before, after, *edges, subject, starts[sentences.owners + 1] - 1]
+    others = (words[at] for at in related)
     return np.stack((words[:-1], _coded(source.tags), _coded(source.relations), *others), axis=1)
 
 

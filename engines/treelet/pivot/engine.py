@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pydantic import FiniteFloat
-
 from engines.phrase.engine import PhraseEngine
 from engines.phrase.model import PhraseModel
 from engines.treelet.parsed import label_tokens
@@ -21,7 +19,7 @@ from mtcore.progress import Progress, silent, track
 from mtcore.search.chart_engine import SourceChart
 from mtcore.search.decoder import ChartSpace
 from mtcore.syntax.trees import Trees
-from mtcore.tuning.space import Weights
+from mtcore.tuning.space import StoredWeight, Weights
 from mtcore.types import NBest, Segment
 
 KIND, FORMAT_VERSION = "pivot", 1
@@ -43,7 +41,7 @@ class PivotEngine(LocalEngine):
             PhraseEngine(PhraseModel.load(folder / PHRASES)),
             load_record(folder / RULES, Rules),
             Trees.of_model(folder) if trees is None else trees,
-            load_record(folder / WEIGHTS, dict[str, FiniteFloat]),
+            load_record(folder / WEIGHTS, dict[str, StoredWeight]),
         )
         engine.signature = manifest.signature + engine.trees.signature
         return engine

@@ -58,7 +58,7 @@ def with_detours(options: Options, length: int, offers: Sequence[Offer]) -> Char
 
 def in_source_positions(derivation: Derivation) -> Derivation:
     """A derivation through the lattice, as one through the chart that it was made from."""
-    steps = (Step(*step.tag[0], step.words, step.tag[1]) for step in derivation.steps)
+    steps = (Step(start, end, words, tag) for _, _, words, (start, end, tag) in derivation.steps)
     return derivation._replace(steps=tuple(steps))
 
 
@@ -82,6 +82,6 @@ def _copies(options: Options, rows: Longs, spans: Longs, features: Reals, reorde
         options.vocabulary,
         (*options.names, *FEATURES),
         np.hstack((options.features[rows], features)),
-        lambda copy: (old_spans[rows[copy]].tolist(), tag_of and tag_of(rows.item(copy))),
+        lambda copy: (*old_spans[rows[copy]].tolist(), tag_of and tag_of(rows.item(copy))),
         reordering,
     )

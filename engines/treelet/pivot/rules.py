@@ -9,13 +9,14 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel
 
 from engines.treelet.logistic import fit_odds
 from engines.treelet.parsed import Labelled
 from engines.treelet.pivot.swaps import Clause, Swap, holds
 from mtcore.models.aligned_corpus import Link
 from mtcore.models.sequences import Text
+from mtcore.tuning.space import StoredWeight
 
 OFFERS_A_PIVOT = 2
 LEAST_ODDS = -2.5
@@ -30,7 +31,7 @@ class Offer(NamedTuple):
 class Rules(BaseModel):
     closes: dict[str, bool]
     """For each pivot, whether it is the last word of the modifier that it marks, or the first."""
-    weights: dict[str, FiniteFloat]
+    weights: dict[str, StoredWeight]
 
     @classmethod
     def learn(
@@ -38,7 +39,8 @@ class Rules(BaseModel):
     ) -> "Rules":
         """Of the swaps around one pivot, the right ones are those that uncross the most links."""
         closes = _find_sides(pivots, sentences)
-        patterns, outcomes = [], []
+        patterns: list[list[str]] = []
+        outcomes: list[bool] = []
         for words, own_links in zip(sentences, links, strict=True):
             clause = Clause(words)
             for pivot, swaps in _swaps_by_pivot(clause, words, closes):
