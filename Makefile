@@ -17,7 +17,7 @@ install: .venv/built
 	touch $@
 
 demo: install
-	$(BIN)/plait translate --from en --to es --explain "My sister wants to buy a red car."
+	$(BIN)/plait translate --from en --to es --explain "The baker does not like green hats."
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile
