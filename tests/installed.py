@@ -1,0 +1,80 @@
+"""Check an installed Plait, with nothing but its own dependencies: `python tests/installed.py`."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib import import_module
+from importlib.metadata import files
+from pathlib import Path
+
+import httpx
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PACKAGES = "plait", "combiner", "engines", "confusion", "mtcore"
+EXTRAS = "ctranslate2", "huggingface_hub", "safetensors", "ufal", "valkey"
+PLAIT = shutil.which("plait", path=sysconfig.get_path("scripts"))
+SOURCE, TARGET = "The house is red.", "La casa es roja."
+
+
+def expected_files():
+    """What the checkout's packages hold, and what the build makes of its C++ and its protos."""
+    listed = subprocess.check_output(["git", "ls-files", *PACKAGES], cwd=CHECKOUT, text=True)
+    suffix = sysconfig.get_config_var("EXT_SUFFIX")
+    native = [f"mtcore/native/{path.stem}{suffix}" for path in CHECKOUT.glob("native/bindings/*.cc")]
+    stubs = [
+        f"mtcore/rpc/{path.stem}_pb2{ending}"
+        for path in CHECKOUT.glob("proto/plait/v1/*.proto")
+        for ending in (".py", ".pyi", "_grpc.py", "_grpc.pyi")
+    ]
+    return {*listed.splitlines(), *native, *stubs}
+
+
+def check_files():
+    bookkeeping = re.compile(r"^\.\.|^plait\.libs/|\.dist-info/|__pycache__/")
+    installed = {path.as_posix() for path in files("plait") if not bookkeeping.search(path.as_posix())}
+    expected = expected_files()
+    assert installed == expected, f"missing: {expected - installed}; stray: {installed - expected}"
+
+
+def check_imports():
+    for path in files("plait"):
+        if path.suffix == ".py" and path.stem not in ("__init__", "__main__"):
+            try:
+                import_module(".".join(path.with_suffix("").parts))
+            except ModuleNotFoundError as error:
+                if error.name not in EXTRAS:
+                    raise
+
+
+def translate(*options):
+    command = [PLAIT, "translate", "--from", "en", "--to", "es", SOURCE, *options]
+    return subprocess.check_output(command, text=True).strip()
+
+
+def check_server():
+    command = [PLAIT, "serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            announcements = (re.search(r"listening on (\S+), .* (\S+)$", line) for line in server.stderr)
+            address, http = next(filter(None, announcements)).groups()
+            assert translate("--server", address) == TARGET
+            with httpx.Client(base_url=f"http://{http}", timeout=60, trust_env=False) as front:
+                answer = front.post("/translate", json={"q": SOURCE, "source": "en", "target": "es"})
+                assert answer.json()["translatedText"] == TARGET
+                assert "<title>Plait" in front.get("/").text
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        os.environ["XDG_CACHE_HOME"] = cache  # so that the sample is trained afresh
+        check_files()
+        check_imports()
+        assert translate() == TARGET
+        check_server()
+    print(f"Plait works in {sys.prefix}")
