@@ -103,6 +103,8 @@ class _Block:
     """How many words the tokens so far stand for."""
 
     def add(self, line: str, number: int) -> None:
+        if "\r" in line:
+            raise self._fault(number, "lines must end with LF or CRLF, not with CR alone")
         if line.startswith("#"):
             if comment := _TEXT.match(line):
                 self.text = comment[1].strip()

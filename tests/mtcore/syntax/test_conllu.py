@@ -54,6 +54,7 @@ def test_crossing_arcs_and_several_roots_are_ordinary():
     [
         ([row(1, "a", 0), "2 b _ X _ _ 1 dep _ _"], 2, "10 columns"),
         ([row(1, "", 0)], 1, "empty"),
+        (["\r".join(SPANISH)], 1, "CR alone"),
         ([row("one", "a", 0)], 1, "not a word number"),
         ([row(1, "a", 0), row(1, "b", 0)], 2, "word 2 is expected"),
         ([row(1, "a", 0), row(2, "b", 3)], 2, "the head '3'"),
