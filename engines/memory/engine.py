@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydantic import FiniteFloat
 
 from engines.memory.finders import Finder
 from engines.memory.fragments import FragmentMemory
@@ -21,6 +20,7 @@ from mtcore.search.decoder import Decoder
 from mtcore.search.options import Options
 from mtcore.settings import ConfigPath, EngineSettings
 from mtcore.text.placeholders import holds_spans
+from mtcore.tuning.space import StoredWeight
 from mtcore.types import Hypothesis, NBest, Segment
 
 KIND, FORMAT_VERSION = "memory", 1
@@ -31,7 +31,7 @@ RECALLED = "recalled"
 @dataclass(frozen=True, slots=True)
 class _Record:
     finder: Finder
-    weights: dict[str, FiniteFloat]
+    weights: dict[str, StoredWeight]
 
 
 class MemoryEngine(ChartEngine):

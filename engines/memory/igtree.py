@@ -118,6 +118,7 @@ class IGTree:
         with reading(folder):
             require(len(tree.arcs) + 1 == len(tree.totals) == len(tree.defaults) == len(tree.starts) - 1)
             require(len(tree.classes) == len(tree.counts))
+            require(np.all(tree.counts > 0) and np.all(tree.totals > 0))
         return tree
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel
 
 from engines.postedit.guards import Names
 from mtcore.model_folder import open_model
@@ -12,6 +12,7 @@ from mtcore.models.class_model import ClassModel
 from mtcore.models.ngram import NgramModel
 from mtcore.models.phrase_table import PhraseTable
 from mtcore.models.text_align import TextAligner
+from mtcore.tuning.space import StoredWeight
 
 KIND, FORMAT_VERSION = "postedit", 1
 
@@ -22,7 +23,7 @@ class _Record(BaseModel):
     uses_source: bool
     known_names: list[str]
     apparent_names: list[str]
-    weights: dict[str, FiniteFloat]
+    weights: dict[str, StoredWeight]
 
 
 @dataclass(frozen=True, slots=True)

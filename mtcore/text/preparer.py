@@ -140,7 +140,8 @@ class Preparer:
         units = folder / "subwords.model"
         with reading(units):
             subwords = Subwords(units.read_bytes()) if units.exists() else None
-        return cls(load_record(folder / "habits.json", _Habits), subwords)
+        with reading(folder):
+            return cls(load_record(folder / "habits.json", _Habits), subwords)
 
     def _numbered_pieces(self, texts: Sequence[str]) -> Text:
         return Text.of(map(str.split, texts)).expanded(
