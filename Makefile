@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := CMakeLists.txt $(shell find native proto -type f)
 
-.PHONY: install demo test lint sanitize
+.PHONY: install demo test lint sanitize installs
 
 install: .venv/built
 
@@ -31,3 +31,7 @@ lint: install
 
 sanitize: install
 	tests/sanitize.sh
+
+installs: install
+	$(BIN)/python -m pip install --quiet --group wheels
+	tests/install.sh

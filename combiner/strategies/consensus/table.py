@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from combiner.strategies.consensus.words import EDGE, Role, describe, folded_words
+from combiner.strategies.consensus.words import CONTENT, EDGE, GUARDED, WORD, describe, folded_words
 from mtcore.native.consensus import Ngrams
 from mtcore.text.languages import base_language
 from mtcore.types import Pool, Segment
@@ -53,10 +53,10 @@ class Table:
         number = {stem: at for at, stem in enumerate(stems)}
         self.stems = np.array([number[stem] for stem in stems], np.int32)
         own_roles = np.array(roles, np.uint8)
-        self.vital = (own_roles & Role.GUARDED.value > 0)[self._last_word[: self.bounds[1]]]
+        self.vital = (own_roles & GUARDED > 0)[self._last_word[: self.bounds[1]]]
         """By 1-gram row: a number or a negation."""
-        self.roles = own_roles | (copied & (own_roles & Role.CONTENT.value > 0)) * np.uint8(Role.GUARDED)
-        copied &= own_roles & Role.WORD.value > 0
+        self.roles = own_roles | (copied & (own_roles & CONTENT > 0)) * np.uint8(GUARDED)
+        copied &= own_roles & WORD > 0
         self.shapes = self.ngrams.over_words(np.column_stack([np.array(shapes, np.float32), copied]))
         """By row: the mean of its words' shapes, and the share of them that the source has."""
 

@@ -1,6 +1,5 @@
 """What `consensus` knows about a word from its spelling alone."""
 
-from enum import IntFlag
 from functools import lru_cache
 from math import log
 from typing import NamedTuple
@@ -32,17 +31,10 @@ _NEGATIONS = {
     "uk": "не ні немає ніколи нічого ніхто без",
     "zh": "不 没 沒 未 无 無 非 别 別 勿",
 }
+_NEGATING = {(language, word) for language, own in _NEGATIONS.items() for word in own.split()}
 
-
-class Role(IntFlag):
-    """What a word is to the guards on editing, as in native/consensus/survey.h."""
-
-    WORD = 1
-    CONTENT = 2
-    GUARDED = 4
-    MARK = 8
-    STOP = 16
-    ABBREVIABLE = 32
+# What a word is to the guards on editing: the flags of `Role` in native/consensus/survey.h.
+WORD, CONTENT, GUARDED, MARK, STOP, ABBREVIABLE = 1, 2, 4, 8, 16, 32
 
 
 class Word(NamedTuple):
@@ -63,16 +55,16 @@ def folded_words(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def describe(word: str, language: str) -> Word:
     lower = word.lower()
-    is_word = any(map(str.isalnum, word))
-    is_number = any(map(str.isdigit, word))
-    negates = lower in _NEGATIONS.get(language, "").split() or lower.endswith("n't")
+    is_word = word.isalpha() or any(map(str.isalnum, word))
+    is_number = not word.isalpha() and any(map(str.isdigit, word))
+    negates = (language, lower) in _NEGATING or lower.endswith("n't")
     role = (
-        Role.WORD * is_word
-        + Role.CONTENT * (is_word and (len(word) > 3 or is_number or negates or bool(_IDEOGRAPH.match(word))))
-        + Role.GUARDED * (is_number or negates)
-        + Role.MARK * (word in _MARKS)
-        + Role.STOP * (word in _STOPS)
-        + Role.ABBREVIABLE
+        WORD * is_word
+        + CONTENT * (is_word and (len(word) > 3 or is_number or negates or bool(_IDEOGRAPH.match(word))))
+        + GUARDED * (is_number or negates)
+        + MARK * (word in _MARKS)
+        + STOP * (word in _STOPS)
+        + ABBREVIABLE
         * (is_number or (word.istitle() and len(word) <= 3) or (len(word) == 1 and word.islower()))
     )
     shape = (
