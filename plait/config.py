@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -13,7 +12,7 @@ from engines.cache.settings import CacheSettings
 from mtcore.errors import ConfigError, InputError
 from mtcore.settings import ConfigPair, ConfigPath, EngineSettings, Settings
 from mtcore.text.lines import read_text
-from plait.kinds import DEFAULT_STRATEGY, engine_settings, strategy_class
+from plait.kinds import DEFAULT_STRATEGY, engine_settings, nearest, strategy_class
 from plait.server.training.settings import TrainingSettings
 
 T = TypeVar("T", bound=Settings)
@@ -124,12 +123,6 @@ def parse_config(data: Mapping[str, Any], folder: Path = Path()) -> Config:
         if fault := _fault(combination, config):
             raise ConfigError(f"combinations.{name}: {fault}")
     return config
-
-
-def nearest(name: str, known: Mapping[str, object]) -> str:
-    """Advice on a name that is not among the known ones."""
-    near = get_close_matches(name, known, n=1)
-    return f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
 
 
 def _tables(data: Mapping[str, Any], key: str) -> Mapping[str, Mapping[str, Any]]:

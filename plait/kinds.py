@@ -1,5 +1,6 @@
 """The only tables from a name in the configuration to a class. Classes are imported on use."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -55,9 +56,13 @@ def strategy_class(name: str) -> type[Strategy]:
     return strategy
 
 
+def nearest(name: str, known: Collection[str]) -> str:
+    """Advice on a name that is not among the known ones."""
+    near = get_close_matches(name, known, n=1)
+    return f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+
+
 def _look_up(what: str, name: str, table: dict[str, str]) -> str:
     if name in table:
         return table[name]
-    near = get_close_matches(name, table, n=1)
-    advice = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(table)}"
-    raise ConfigError(f"unknown {what} {name!r}; {advice}")
+    raise ConfigError(f"unknown {what} {name!r}; {nearest(name, table)}")

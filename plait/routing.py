@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from mtcore.engine import Engine
 from mtcore.errors import InputError, UnknownModelError
 from mtcore.text.languages import LanguagePair
-from plait.config import Config, nearest
+from plait.config import Config
+from plait.kinds import nearest
 
 
 class Router:

@@ -33,7 +33,6 @@ class Chart:
         self._blocks: list[Options] = []
         self._added: list[_Option] = []
         self._fixed: list[_Option] = []
-        self._may_be_held: list[bool] = []
 
     def add(
         self,
@@ -50,25 +49,13 @@ class Chart:
     def add_arrays(self, options: Options) -> None:
         self._blocks.append(options)
 
-    def fix(
-        self,
-        start: int,
-        end: int,
-        words: Sequence[str],
-        features: Mapping[str, float] | None = None,
-        tag: Any = None,
-    ) -> None:
-        """Make this the only option that touches these positions, whatever is added before or after."""
-        self._fixed.append(_Option(start, end, words, features or {}, tag))
-        self._may_be_held.append(False)
-
     def require(self, start: int, end: int, words: Sequence[str]) -> None:
-        """Like `fix`, but options stay that cover these positions, no other fixed ones, and hold `words`.
+        """Make `words` the translation of these positions, whatever is added before or after.
 
-        They know what stands around a term, such as its article.
+        Options stay that cover these positions, no other required ones, and hold `words`: they know what
+        stands around a term, such as its article.
         """
         self._fixed.append(_Option(start, end, words, {}, None))
-        self._may_be_held.append(bool(words))
 
     def options(self, names: Sequence[str]) -> Options:
         """Every option in force, with a column for each of `names`, and each word listed once."""
@@ -84,9 +71,8 @@ class Chart:
         touched = starts.searchsorted(options.spans[:, 1]) - first
         in_force: NDArray[np.bool_] = touched == 0
         for option in np.flatnonzero(touched == 1).tolist():
-            at = order[first[option]]
-            fixed, (start, end) = self._fixed[at], options.spans[option]
-            if self._may_be_held[at] and start <= fixed.start and fixed.end <= end:
+            fixed, (start, end) = self._fixed[order[first[option]]], options.spans[option]
+            if fixed.words and start <= fixed.start and fixed.end <= end:
                 in_force[option] = len(places_of(fixed.words, options.words_of(option))) == 1
         in_force[-len(self._fixed) :] = True
         return in_force

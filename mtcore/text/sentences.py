@@ -12,16 +12,11 @@ _LINE = regex.compile(r"\S[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*")
 _FULL_WIDTH_END = regex.compile(r"(?r)[。！？；｡][\p{Pe}\p{Pf}\"']*\Z")
 
 
-def split_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> list[Span]:
+def iter_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> Iterator[Span]:
     """The sentences, without the whitespace between them.
 
     A line break always ends one, except inside a span of `keep`, which is never cut.
     """
-    return list(iter_sentences(text, language, keep))
-
-
-def iter_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> Iterator[Span]:
-    """As `split_sentences`, for a caller that may stop at a limit."""
     ahead = sorted(keep, reverse=True)
     kept_until = 0
     sentence = None

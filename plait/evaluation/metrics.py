@@ -31,7 +31,6 @@ _NIST_BREVITY = math.log(0.5) / math.log(2 / 3) ** 2
 class Metric(ABC):
     name: str
     signature: str
-    higher_is_better = True
 
     @abstractmethod
     def segment(self, texts: Sequence[str], reference: str) -> list[list[float]]:
@@ -67,8 +66,6 @@ class _Sacre(Metric):
 
 
 class _ErrorRate(Metric):
-    higher_is_better = False
-
     def __init__(
         self,
         name: str,

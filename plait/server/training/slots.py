@@ -1,10 +1,11 @@
 """A served model's folder, the earlier model beside it, and swapping them."""
 
 import shutil
-import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from mtcore.errors import InputError
 from mtcore.files import scratch_beside
@@ -23,14 +24,11 @@ class Slots:
     @contextmanager
     def claimed(self) -> Iterator[Path]:
         """Keep other processes off the model, and yield a scratch folder on the same file system."""
-        with self.current.with_name(f".{self.current.name}.lock").open("w") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise OverloadError(BUSY) from None
+        try:
+            lock = FileLock(self.current.with_name(f".{self.current.name}.lock")).acquire(blocking=False)
+        except Timeout:
+            raise OverloadError(BUSY) from None
+        with lock:
             if self.previous.exists() and not (self.previous / MANIFEST).is_file():
                 raise InputError(
                     f"{self.previous.name} is where the earlier model is kept, and is no model: move it"

@@ -114,16 +114,15 @@ def test_past_the_deadline_one_whole_derivation_still_comes():
     assert len(found.words) == 300
 
 
-def test_a_fixed_span_displaces_every_option_that_touches_it():
+def test_a_required_span_displaces_the_options_that_lack_its_words():
     chart = Chart(3, 3)
     chart.add(0, 2, ["a"], {"cost": 9})
-    chart.fix(1, 2, ["Term"], tag="fixed")
+    chart.require(1, 2, ["Term"])
     for at in range(3):
         chart.add(at, at + 1, ["b"], {"cost": 1})
     found = Decoder(["cost"]).space(chart).decode({"cost": 1, "distortion": -1}, 10)
     assert [one.words for one in found[:1]] == [("b", "Term", "b")]
     assert all(sorted(one.words) == ["Term", "b", "b"] for one in found)
-    assert found[0].steps[1].tag == "fixed"
 
 
 def test_a_required_span_keeps_only_the_phrases_that_cover_it_and_hold_its_words():

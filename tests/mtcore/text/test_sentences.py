@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtcore.text.sentences import join_sentences, split_sentences
+from mtcore.text.sentences import iter_sentences, join_sentences
 from mtcore.types import Span
 
 PIECES = [*'aB .!?\n\r\t\u00a0\u2028\ufeff"(。好', "Mr. ", "The end. ", "👩🏽‍🍳"]
 
 
 def sentences(text, language="en", keep=()):
-    return [span.of(text) for span in split_sentences(text, language, keep)]
+    return [span.of(text) for span in iter_sentences(text, language, keep)]
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_a_kept_span_is_never_cut():
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["en", "zh-TW", "tlh"]))
 def test_sentences_hold_all_but_the_whitespace_and_join_back_exactly(text, language):
-    spans = split_sentences(text, language)
+    spans = list(iter_sentences(text, language))
     found = [span.of(text) for span in spans]
     assert join_sentences(text, spans, found) == text
     assert all(own and own == own.strip() and "\n" not in own for own in found)
@@ -50,4 +50,4 @@ def test_sentences_hold_all_but_the_whitespace_and_join_back_exactly(text, langu
     ],
 )
 def test_the_space_between_sentences_suits_the_target(text, language, translations, expected):
-    assert join_sentences(text, split_sentences(text, language), translations) == expected
+    assert join_sentences(text, list(iter_sentences(text, language)), translations) == expected
