@@ -47,7 +47,8 @@ void Survey::align(int candidate, Differ& differ) {
 void Survey::find_sentences() {
   sentences_.assign(text_.size(), 0);
   for (size_t at = 2; at < text_.size(); ++at) {
-    bool stop = pool_.roles[text_[at - 1]] & kStop && !(pool_.roles[text_[at - 2]] & kAbbreviable);
+    bool stop = pool_.roles[text_[at - 1]] & kStop && !(pool_.roles[text_[at - 2]] & kAbbreviable) &&
+                !(pool_.roles[text_[at]] & kContinuing);
     sentences_[at] = sentences_[at - 1] + (stop && trust(agreeing_[at - 1]) > kMajority);
   }
 }
@@ -91,13 +92,14 @@ bool Survey::witnessed(const Edit& edit) const {
   Holders witnesses = holding(theirs(edit), edit.hunk);
   // Each witness finds this edit; the first is enough.
   if (std::popcount(witnesses) < 2 || std::countr_zero(witnesses) != edit.donor) return false;
+  if (count(ours(edit), kContent) && !count(theirs(edit), kWord)) return false;  // it would say less
   double support = trust(witnesses);
   if (support < kLeastSupport * trust(holding(ours(edit), edit.hunk))) return false;
   return (support > kMajority || is_synonym(edit)) && shares_sentence(witnesses, edit.hunk);
 }
 
 // Whether the edit only chooses other content words or other punctuation. Any more takes a majority:
-// dropping words, and changing grammar words, inflections, numbers, negations or names.
+// adding, dropping or changing grammar words, and changing inflections, numbers, negations or names.
 bool Survey::is_synonym(const Edit& edit) const {
   if (!count(ours(edit), kWord) && !count(theirs(edit), kWord)) return true;
   auto inflects = [&](int old) {

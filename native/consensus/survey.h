@@ -15,6 +15,7 @@ enum Role : uint8_t {
   kMark = 8,          // a quote or a bracket
   kStop = 16,         // ends a sentence
   kAbbreviable = 32,  // a stop after it may not end a sentence
+  kContinuing = 64,   // a stop before it ends no sentence
 };
 
 struct Pool {

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import regex
 
-_DOUBTFUL = regex.compile(r" [,.;:!?)\]]|[(\[] |\w[(\[]")
-_JOINT = regex.compile(r"(?<=(\w+|\S)) (?=([,.;:!?)\]]))|(?<=([(\[])) (?=(\w+|\S))|(?<=(\w+))(?=([(\[]))")
+_CLOSING, _OPENING = r'[,.;:!?)\]]|"(?![^\s,.;:!?)])', r'[(\[]|(?<![^\s(])"'
+_DOUBTFUL = regex.compile(rf" (?:{_CLOSING})|(?:{_OPENING}) |\w[(\[]")
+_JOINT = regex.compile(
+    rf"(?<=(\w+|\S)) (?=({_CLOSING}))|(?<=({_OPENING})) (?=(\w+|\S))|(?<=(\w+))(?=([(\[]))"
+)
 
 
 def respace(text: str, candidates: Sequence[str]) -> str:

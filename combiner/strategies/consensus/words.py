@@ -34,7 +34,7 @@ _NEGATIONS = {
 _NEGATING = {(language, word) for language, own in _NEGATIONS.items() for word in own.split()}
 
 # What a word is to the guards on editing: the flags of `Role` in native/consensus/survey.h.
-WORD, CONTENT, GUARDED, MARK, STOP, ABBREVIABLE = 1, 2, 4, 8, 16, 32
+WORD, CONTENT, GUARDED, MARK, STOP, ABBREVIABLE, CONTINUING = 1, 2, 4, 8, 16, 32, 64
 
 
 class Word(NamedTuple):
@@ -64,6 +64,7 @@ def describe(word: str, language: str) -> Word:
         + GUARDED * (is_number or negates)
         + MARK * (word in _MARKS)
         + STOP * (word in _STOPS)
+        + CONTINUING * word[:1].islower()
         + ABBREVIABLE
         * (is_number or (word.istitle() and len(word) <= 3) or (len(word) == 1 and word.islower()))
     )

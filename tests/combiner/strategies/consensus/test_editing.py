@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from combiner.strategies.consensus.model import Belief, PlainVote
 from combiner.strategies.consensus.search import Found, search, spell
+from combiner.strategies.consensus.spacing import respace
 from combiner.strategies.consensus.strategy import Consensus
 from combiner.strategies.consensus.table import Table
 from combiner.strategies.consensus.words import folded_words
@@ -101,6 +102,16 @@ def test_a_candidate_without_the_negation_of_the_others_loses():
 def test_odd_spacing_is_outvoted():
     texts = ["Call ( today ) , please now.", "Call (today), please soon.", "Phone (today), please now."]
     assert "(today), please" in combine(texts)[0]
+
+
+def test_a_space_inside_quotes_is_outvoted():
+    assert respace('" It is "fine ".', ['"It was "fine".', '"It is good', '" It']) == '"It is "fine".'
+
+
+def test_a_stop_inside_an_address_ends_no_sentence():
+    first = "Es wird der Preis berechnet, der unter norton.com/preise zu finden ist."
+    second = "Es wird zum Preis unter norton.com/preise berechnet."
+    assert not reachable([first, first, second, second], first.replace(" zu finden ist", " berechnet"), EN_DE)
 
 
 def test_text_between_scripts_keeps_its_spacing():
