@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from combiner.combination import Combination, Policy
+from combiner.combiner import Combiner
 from combiner.member import Member, Terms
 from combiner.observer import Observer
 from combiner.strategy import Setup
@@ -17,10 +18,11 @@ from engines.protection.engine import Protection
 from mtcore.engine import Engine
 from mtcore.errors import ConfigError, InputError, ModelError
 from mtcore.settings import EngineSettings, Settings
-from plait.combining import open_combiner
+from plait.combining import gathering_combiner, open_combiner
 from plait.config import CombinationSettings, Config
 from plait.feedback.log import CorrectionLog
 from plait.feedback.teacher import Teacher
+from plait.kinds import DEFAULT_STRATEGY
 from plait.routing import Router, unknown_model
 
 BATCH_SIZE = 64
@@ -33,7 +35,7 @@ class Models(Mapping[str, Member]):
 
     Args:
         only: Build just these, and what they need.
-        tuned: False leaves out the weights of the combinations in `only`, which are yet to be tuned.
+        tuned: False for combinations in `only` that are yet to be tuned, and will only be asked for pools.
         earlier: The models before a reload. Unchanged engines that read no file are taken over, and so keep
             their connections, cooldowns and daily budgets.
     """
@@ -143,13 +145,17 @@ class Models(Mapping[str, Member]):
         terms = Terms(settings.languages, BATCH_SIZE, settings.timeout or TIMEOUT)
         return Member(name, Protection(engine, recorded=is_recorded), terms, self._observer)
 
-    def _combination(self, name: str, settings: CombinationSettings, needed: Mapping[str, Member]) -> Member:
-        weights = None if name in self._untuned else settings.weights
-        if weights and not weights.exists():
+    def _combiner(self, name: str, settings: CombinationSettings) -> Combiner:
+        if name in self._untuned:
+            return gathering_combiner(self.setup(name), settings.strategy or DEFAULT_STRATEGY)
+        if (weights := settings.weights) and not weights.exists():
             raise ConfigError(
                 f"{weights} does not exist: write it with 'plait tune --config FILE --model {name}'"
             )
-        combiner = open_combiner(self.setup(name), settings.strategy, weights, screening=settings.screening)
+        return open_combiner(self.setup(name), settings.strategy, weights, screening=settings.screening)
+
+    def _combination(self, name: str, settings: CombinationSettings, needed: Mapping[str, Member]) -> Member:
+        combiner = self._combiner(name, settings)
         cascade = settings.cascade.model_dump() if settings.cascade else {}
         quorum = settings.quorum - bool(settings.base)  # a base model is a voter that never fails
         policy = Policy(quorum, settings.timeout, settings.cooldown, **cascade)

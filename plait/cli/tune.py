@@ -105,9 +105,8 @@ def _live(
     for engine, (cause, count) in failures(pools).items():
         remark(f"{engine} failed on {count} of {len(pools)} segments: {cause}")
     examples = list(map(Example, pools, references))
-    return Tuning(
-        type(combination.combiner.strategy), models.setup(name), examples, settings.screening, output
-    )
+    strategy = strategy_class(settings.strategy or DEFAULT_STRATEGY)
+    return Tuning(strategy, models.setup(name), examples, settings.screening, output)
 
 
 def _only_combination(config: Config) -> str:
