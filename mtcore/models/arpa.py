@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from mtcore.errors import InputError, ModelError
-from mtcore.models.moses_table import write_lines
 from mtcore.models.ngram import MARKERS, Level, NgramModel
-from mtcore.text.lines import iter_lines
+from mtcore.text.lines import iter_lines, write_lines
 
 _LN_10 = math.log(10)
 _LOWEST = -100.0

@@ -3,7 +3,6 @@
 A line is `source ||| target ||| probabilities ||| links ||| counts`, and only the first three are needed.
 """
 
-import gzip
 import math
 import re
 from collections import Counter
@@ -12,10 +11,9 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from mtcore.errors import ModelError
-from mtcore.files import write_whole
 from mtcore.models.aligned_corpus import Link
 from mtcore.models.phrase_table import MOSES_FEATURES, NO_PREFERENCE, PhraseRow, PhraseTable
-from mtcore.text.lines import iter_lines
+from mtcore.text.lines import iter_lines, write_lines
 
 LOWEST_SCORE = -100.0
 """What Moses takes the logarithm of zero to be."""
@@ -93,17 +91,6 @@ def format_scores(logs: Iterable[float]) -> str:
 
 def format_links(links: Iterable[Link]) -> str:
     return " ".join(f"{source}-{target}" for source, target in links)
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Write a file whole, gzipped if its name ends in `.gz`."""
-    with write_whole(path) as file:
-        encoded = (f"{line}\n".encode() for line in lines)
-        if path.suffix == ".gz":
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                packed.writelines(encoded)
-        else:
-            file.writelines(encoded)
 
 
 def _with_reordering(rows: Iterator[PhraseRow], path: Path, encoding: str) -> Iterator[PhraseRow]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import webencodings
 
 from mtcore.errors import InputError
+from mtcore.files import write_whole
 
 
 def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
@@ -51,6 +52,17 @@ def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """A whole text file, with its line ends as saved."""
     return "".join(decode(_chunks(path), str(path), encoding))
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write a file whole, gzipped if its name ends in `.gz`."""
+    with write_whole(path) as file:
+        encoded = (f"{line}\n".encode() for line in lines)
+        if path.suffix == ".gz":
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                packed.writelines(encoded)
+        else:
+            file.writelines(encoded)
 
 
 def require_equal_lengths(files: Mapping[Path, Sized]) -> None:

@@ -24,7 +24,8 @@ void require_counts(std::span<const float> counts) {
 // A prior that favours the next word keeps a tiny corpus in order.
 Jumps smoothed(std::span<const float> counts) {
   Jumps jumps;
-  for (int at = 0; at < kAnywhere; ++at) jumps[at] = counts[at] + 20 / std::pow(1 + std::abs(at - kReach - 1), 2);
+  for (int at = 0; at < kAnywhere; ++at)
+    jumps[at] = counts[at] + 20 / std::pow(1 + std::abs(at - kReach - 1), 2);
   jumps[kAnywhere] = counts[kAnywhere] + 2;
   return jumps;
 }
@@ -32,7 +33,8 @@ Jumps smoothed(std::span<const float> counts) {
 }  // namespace
 
 void Tally::add(size_t at, double count) {
-  if (const auto units = static_cast<int64_t>(count * kUnit)) units_[at].fetch_add(units, std::memory_order_relaxed);
+  if (const auto units = static_cast<int64_t>(count * kUnit))
+    units_[at].fetch_add(units, std::memory_order_relaxed);
 }
 
 std::vector<float> Tally::counts() const {
@@ -79,7 +81,8 @@ Model::Model(std::span<const int64_t> keys, std::span<const float> counts, std::
   for (const auto array : {counts, frequencies, jumps}) require_counts(array);
   std::vector<double> source_linked(words + 1), target_linked(words + 1);
   for (size_t at = 0; at < keys.size(); ++at) {
-    const size_t from = static_cast<uint32_t>(first_of(keys[at])), to = static_cast<uint32_t>(second_of(keys[at]));
+    const size_t from = static_cast<uint32_t>(first_of(keys[at])),
+                 to = static_cast<uint32_t>(second_of(keys[at]));
     if (from >= words || to >= words) throw std::invalid_argument("a word is out of range");
     index_.add(keys[at]);
     source_linked[from] += counts[at];
@@ -105,12 +108,14 @@ void Model::infer(Words source, Words target, Posteriors& posteriors) const {
   for (int i = 0; i < sources; ++i) {
     for (int j = 0; j < targets; ++j, ++pair) {
       const Word &from = source_[source[i]], &to = target_[target[j]];
-      const double count = (*pair == KeyIndex::kAbsent ? 0 : counts_[*pair]) + (source[i] == target[j] ? kTwin : 0);
+      const double count =
+          (*pair == KeyIndex::kAbsent ? 0 : counts_[*pair]) + (source[i] == target[j] ? kTwin : 0);
       posteriors.forward[j][i] = (count + kSmoothing * to.unigram) * from.share;
       posteriors.backward[i][j] = (count + kSmoothing * from.unigram) * to.share;
     }
   }
-  const auto solve = [this](Grid& grid, Words generated, const Side& side, const Jumps& jumps, Jumps& counts) {
+  const auto solve = [this](Grid& grid, Words generated, const Side& side, const Jumps& jumps,
+                            Jumps& counts) {
     std::vector<double> null;
     null.reserve(generated.size());
     for (const int32_t word : generated) null.push_back(side[word].null);

@@ -39,7 +39,8 @@ std::vector<int32_t> symmetrize(const Grid& forward, const Grid& backward) {
   };
 
   for (int source = 0; source < sources; ++source) {
-    if (target_of[source] != kUnlinked && source_of[target_of[source]] == source) link(source, target_of[source]);
+    if (target_of[source] != kUnlinked && source_of[target_of[source]] == source)
+      link(source, target_of[source]);
   }
   for (size_t grown = 0; grown < links.size(); ++grown) {
     for (const auto& [down, across] : kNeighbours) {

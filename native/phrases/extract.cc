@@ -10,7 +10,9 @@ namespace {
 // The first and last position that some words are linked to.
 struct Reach {
   int first = std::numeric_limits<int>::max(), last = -1;
-  void include(const Reach& other) { first = std::min(first, other.first), last = std::max(last, other.last); }
+  void include(const Reach& other) {
+    first = std::min(first, other.first), last = std::max(last, other.last);
+  }
   bool empty() const { return last < 0; }
 };
 
@@ -54,11 +56,13 @@ class Alignment {
 };
 
 // Adds the pair, and its widenings over unlinked target words.
-void widen(Occurrence pair, Reach core, const Alignment& alignment, int max_length, std::vector<Occurrence>& found) {
+void widen(Occurrence pair, Reach core, const Alignment& alignment, int max_length,
+           std::vector<Occurrence>& found) {
   const auto is_free = [&](int target) {
     return target >= 0 && target < std::ssize(alignment.of_target) && alignment.of_target[target].empty();
   };
-  for (int first = core.first; core.last - first < max_length && (first == core.first || is_free(first)); --first) {
+  for (int first = core.first; core.last - first < max_length && (first == core.first || is_free(first));
+       --first) {
     pair.target_start = static_cast<int16_t>(first);
     pair.previous = alignment.orientation(first - 1, pair.source_start - 1, pair.source_end);
     for (int last = core.last; last - first < max_length && (last == core.last || is_free(last)); ++last) {

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from mtcore.models.moses_table import write_lines
 from mtcore.models.table_merge import merge_tables
+from mtcore.text.lines import write_lines
 from plait.cli.options import Encoding, OutputFile
 from plait.cli.terminal import open_output, remark
 
