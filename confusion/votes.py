@@ -100,7 +100,7 @@ def affordable(pool: Pool, trust: Mapping[str, float] | None) -> Pool:
 def normalized_trust(pool: Pool, trust: Mapping[str, float] | None) -> NDArray[np.float64]:
     """The weights of the engines that answered, summing to one; equal without `trust`."""
     weights = np.array([trust[engine] if trust else 1.0 for engine in pool.lists])
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum())
 
 
 def share_by_rank(pool: Pool) -> tuple[list[str], int, NDArray[np.float64]]:

@@ -4,12 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from confusion.standing import LONG_WORD
 from mtcore.errors import InputError
 from mtcore.models.aligned_corpus import Link
 from mtcore.models.phrase_extract import phrase_spans
 from mtcore.text.tokens import Token
 from mtcore.types import Alignment, Pool, Segment, Span
 
+_NEAR = (0, 1, -1, 2, -2, 3, -3)
 _WIDEST_ALIGNMENT = 64
 """An alignment of more word pairs than this is linked only at its corners, which bounds the same phrase."""
 
@@ -34,6 +36,27 @@ def links_of(alignments: Sequence[Alignment], source: Sequence[Token], target: S
         else:
             links.update((i, j) for i in (rows[0], rows[-1]) for j in (columns[0], columns[-1]))
     return sorted(links)
+
+
+def link_strays(
+    links: Sequence[Link], source: Sequence[Token], target: Sequence[Token]
+) -> tuple[list[Link], set[int]]:
+    """Link each unlinked long source word to an unlinked long target word near where it should be.
+
+    They are mostly words that the aligner never saw. Also returns the long source words still unlinked.
+    """
+    places = dict(links)
+    free = {j for j, token in enumerate(target) if len(token.text) >= LONG_WORD} - {j for _, j in links}
+    more, strays, expected = list(links), set(), 0
+    for i, token in enumerate(source):
+        if i not in places and len(token.text) >= LONG_WORD:
+            if near := [expected + offset for offset in _NEAR if expected + offset in free]:
+                free.remove(near[0])
+                more.append((i, near[0]))
+            else:
+                strays.add(i)
+        expected = places.get(i, expected) + 1
+    return sorted(more), strays
 
 
 def phrase_pairs(

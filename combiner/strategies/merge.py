@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from combiner.strategies.fluency import Fluency
 from combiner.strategies.learned import Number
-from combiner.strategies.links import links_of, phrase_pairs, require_source
+from combiner.strategies.links import link_strays, links_of, phrase_pairs, require_source
 from combiner.strategies.merged_table import UNLISTED, Proposal, column_of, merge_into
 from combiner.strategies.pool_model import vote_model
 from combiner.strategy import Parameters, Setup, Strategy
@@ -125,7 +125,7 @@ class TableMerging(Strategy):
     ) -> Iterator[Proposal]:
         """An output's phrases, but none that touches a fixed span on either side: the base places those."""
         alignments = output.alignments or self._aligner.align(source.segment.text, output.text)
-        links = links_of(alignments, source.tokens, target)
+        links, strays = link_strays(links_of(alignments, source.tokens, target), source.tokens, target)
         fixed = {at for start, required in source.required.items() for at in range(start, required.end)}
         terms = locate([span.target for span in source.segment.fixed], output.text)
         in_terms = {at for at, token in enumerate(target) if any(map(Span(*token[1:]).overlaps, terms))}
@@ -133,7 +133,9 @@ class TableMerging(Strategy):
         for i, j in links:
             by_source.setdefault(i, []).append(j)
         for span, (first, last) in phrase_pairs(links, len(source.tokens), len(target), _LONGEST):
-            if fixed.isdisjoint(range(*span)) and in_terms.isdisjoint(range(first, last)):
+            # Such a phrase would let the language models drop a word that they do not know.
+            drops = not strays.isdisjoint((span.start, span.end - 1))
+            if not drops and fixed.isdisjoint(range(*span)) and in_terms.isdisjoint(range(first, last)):
                 inner = [(i - span.start, j - first) for i in range(*span) for j in by_source.get(i, ())]
                 yield Proposal(engine, span, tuple(token.text for token in target[first:last]), inner)
 

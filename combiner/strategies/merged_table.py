@@ -46,7 +46,7 @@ def merge_into(chart: Chart, base: Options, proposals: Iterable[Proposal], engin
             columns[row] = [(end - start) * (engine in pairs[pair]) for engine in engines]
     # An unknown word that an engine leaves as it is, such as a name, is no longer a last resort.
     scores = base.features.copy()
-    scores[np.ix_(columns.any(axis=1), [name == COPIED for name in base.names])] = 0
+    scores[np.outer(columns.any(axis=1), np.array(base.names) == COPIED)] = 0
     names = (*base.names, *map(column_of, engines))
     chart.add_arrays(replace(base, names=names, features=np.hstack((scores, columns))))
     for (span, target), by_engine in pairs.items():

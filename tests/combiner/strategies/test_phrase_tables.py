@@ -141,6 +141,24 @@ def test_merge_places_fixed_spans_once_though_an_engine_lost_or_moved_them(setup
     assert all(each.text.count("{{user.id}}") == each.text.count("Villa") == 1 for each in results)
 
 
+def test_no_merged_phrase_leaves_out_a_word_that_the_aligner_missed(setup):
+    source, text = "Omar sees the zebra house.", "Omar ve la casa cebra."
+    words = zip(source[:-1].split(), ["Omar", "ve", "la", "", "casa"], strict=True)
+    alignments = tuple(
+        Alignment(
+            *(
+                Span(whole.index(word), whole.index(word) + len(word))
+                for whole, word in ((source, one), (text, other))
+            )
+        )
+        for one, other in words
+        if other
+    )
+    given = replace(pool([], source), lists={"a": (Hypothesis(text, alignments=alignments),)})
+    (results,) = TableMerging(setup).combine([given], nbest=30)
+    assert all("ebra" in each.text for each in results)
+
+
 def test_merge_with_no_engine_left_is_the_base(setup):
     segment = pool([], "Omar sees the red car.").segment
     assert TableMerging(setup).combine([Pool(segment, {})])[0][0].text == "Omar ve el coche rojo."
