@@ -3,6 +3,7 @@
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -61,13 +62,31 @@ def _run(path: list[str], summary: str, commands: dict[str, str]) -> None:
         path = [*path, arguments.pop(0)]
         app.command()(import_module(".".join(["plait.cli", *path[1:]]).replace("-", "_")).run)
     else:  # the overview, or a mistyped command
-        app.callback(help=summary)(lambda: None)
+        app.callback(help=summary)(_overview)
         for name, description in commands.items():
             app.command(name, help=description)(lambda: None)
     try:
         sys.exit(app(arguments or ["--help"], prog_name=" ".join(path), standalone_mode=False))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See '{' '.join(path)} --help'.", MISTAKE)
+        cause = error.format_message()
+        stop = "" if cause.endswith((".", "?")) else "."
+        _fail(f"{cause}{stop} See '{' '.join(path)} --help'.", MISTAKE)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version  # slow to import
+
+        print(f"plait {version('plait')}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """The options that come before any command."""
 
 
 def _fail(message: str, code: int) -> None:
