@@ -1,13 +1,13 @@
 """Fetching and converting a model once, and finding it again."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub
+from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
 from engines.neural.conversion import convert
@@ -24,8 +24,7 @@ class Store:
     """A folder of converted models, each named after where it came from."""
 
     def __init__(self, folder: Path | None, quantization: str) -> None:
-        user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        self._folder = folder or user_cache / "plait" / "neural"
+        self._folder = folder or user_cache_path("plait", appauthor=False) / "neural"
         self._quantization = quantization
 
     def from_folder(self, checkpoint: Path) -> Path:
