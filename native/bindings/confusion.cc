@@ -24,7 +24,8 @@ template <class T>
 using Given = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 void require_known(const Words& words, std::size_t vocabulary = INT32_MAX) {
-  for (const Word word : words) require(word >= 0 && std::cmp_less(word, vocabulary), "a word is out of range");
+  for (const Word word : words)
+    require(word >= 0 && std::cmp_less(word, vocabulary), "a word is out of range");
 }
 
 int count_edits(const Words& hypothesis, const Words& reference) {
@@ -34,10 +35,11 @@ int count_edits(const Words& hypothesis, const Words& reference) {
 }
 
 ArrayOut<int> align(const std::vector<Words>& hypotheses, int skeleton, std::optional<Given<float>> emissions,
-                 double seconds) {
+                    double seconds) {
   require(skeleton >= 0 && skeleton < std::ssize(hypotheses), "the skeleton is out of range");
   const std::size_t states = hypotheses[skeleton].size();
-  require(!emissions || emissions->shape(1) == states, "emissions need a column for each word of the skeleton");
+  require(!emissions || emissions->shape(1) == states,
+          "emissions need a column for each word of the skeleton");
   for (const Words& words : hypotheses) require_known(words, emissions ? emissions->shape(0) : INT32_MAX);
   const Deadline deadline(seconds);
   Network network(hypotheses, skeleton);
@@ -56,8 +58,9 @@ ArrayOut<int> align(const std::vector<Words>& hypotheses, int skeleton, std::opt
   return array_of<int>(network.positions());
 }
 
-std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses, std::vector<Words> standings,
-                                                         Given<int> positions, const std::vector<double>& weights) {
+std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses,
+                                                         std::vector<Words> standings, Given<int> positions,
+                                                         const std::vector<double>& weights) {
   const std::size_t rows = hypotheses.size(), slots = positions.shape(1);
   require(rows && standings.size() == rows && positions.shape(0) == rows && weights.size() == rows,
           "each hypothesis needs standings, positions and a weight");
@@ -66,7 +69,8 @@ std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypo
     const std::span own(positions.data() + row * slots, slots);
     require_known(hypotheses[row]);
     require(standings[row].size() == hypotheses[row].size(), "each word needs a standing");
-    for (const int position : own) require(position < std::ssize(hypotheses[row]), "a position is out of range");
+    for (const int position : own)
+      require(position < std::ssize(hypotheses[row]), "a position is out of range");
     voters.push_back({std::move(hypotheses[row]), std::move(standings[row]), own, weights[row]});
   }
   std::vector<int> edges;
@@ -84,7 +88,8 @@ std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypo
 }  // namespace
 
 NB_MODULE(confusion, module) {
-  module.def("count_edits", count_edits, "hypothesis"_a, "reference"_a, nb::call_guard<nb::gil_scoped_release>());
+  module.def("count_edits", count_edits, "hypothesis"_a, "reference"_a,
+             nb::call_guard<nb::gil_scoped_release>());
   module.def("align", align, "hypotheses"_a, "skeleton"_a, "emissions"_a.none(), "seconds"_a);
   module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a);
 }

@@ -32,7 +32,8 @@ void EditTable::price(Word word, int begin, int end) {
   if (begin >= end) return;
   std::fill(prices_.begin() + begin, prices_.begin() + end, settings_.substitution);
   const auto& places = target_.places_of(word);
-  for (auto at = std::ranges::lower_bound(places, begin); at != places.end() && *at < end; ++at) prices_[*at] = 0;
+  for (auto at = std::ranges::lower_bound(places, begin); at != places.end() && *at < end; ++at)
+    prices_[*at] = 0;
 }
 
 // Computes row `row` from the one above it.
@@ -68,7 +69,8 @@ void EditTable::step_backward(int row, Word word, const int* below, int* out) {
 
 void EditTable::fill(const Words& words) {
   forward_[0] = 0;
-  for (int slot = 0; slot < target_.size(); ++slot) forward_[slot + 1] = forward_[slot] + target_.skip_costs[slot];
+  for (int slot = 0; slot < target_.size(); ++slot)
+    forward_[slot + 1] = forward_[slot] + target_.skip_costs[slot];
   for (int row = 1; row < std::ssize(bands_); ++row)
     step_forward(row, words[row - 1], &forward_[bands_[row - 1].offset], &forward_[bands_[row].offset]);
   unreversed_ = &words;
@@ -81,7 +83,8 @@ int EditTable::cost_with(int from, std::span<const Word> stretch) {
     for (int k = last.width() - 2; k >= 0; --k)
       backward_[last.offset + k] = backward_[last.offset + k + 1] + target_.skip_costs[last.begin + k];
     for (int row = static_cast<int>(bands_.size()) - 2; row >= 0; --row)
-      step_backward(row, (*unreversed_)[row], &backward_[bands_[row + 1].offset], &backward_[bands_[row].offset]);
+      step_backward(row, (*unreversed_)[row], &backward_[bands_[row + 1].offset],
+                    &backward_[bands_[row].offset]);
     unreversed_ = nullptr;
   }
   int row = from;
@@ -107,7 +110,9 @@ std::vector<Link> EditTable::trace(const Words& words) const {
   std::vector<Link> links;
   for (int row = static_cast<int>(words.size()), slots = target_.size(); row || slots;) {
     const int here = forward_at(row, slots);
-    const auto placed = [&] { return target_.matches(words[row - 1], slots - 1) ? 0 : settings_.substitution; };
+    const auto placed = [&] {
+      return target_.matches(words[row - 1], slots - 1) ? 0 : settings_.substitution;
+    };
     if (row && slots && here == forward_at(row - 1, slots - 1) + placed())
       links.push_back({--row, --slots});
     else if (row && (!slots || here == forward_at(row - 1, slots) + settings_.insertion))

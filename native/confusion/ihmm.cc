@@ -10,7 +10,8 @@ namespace {
 
 constexpr int kFarBack = -4, kFarAhead = 6;  // jumps from these on share one bucket's mass
 constexpr double kToNull = 0.2;
-constexpr double kNullEmission = 0.1;  // so that inserted words take nulls, and do not wander over unrelated ones
+constexpr double kNullEmission =
+    0.1;  // so that inserted words take nulls, and do not wander over unrelated ones
 
 using Row = std::vector<double>;
 
@@ -53,7 +54,8 @@ class Jumps {
       out[to] = join(out[to], far);
     }
     for (int from = 0; from < states_; ++from)
-      for (int to = first_near(from); to < last_near(from); ++to) out[to] = join(out[to], mass[from] * (*this)(from, to));
+      for (int to = first_near(from); to < last_near(from); ++to)
+        out[to] = join(out[to], mass[from] * (*this)(from, to));
     return out;
   }
 
@@ -63,7 +65,8 @@ class Jumps {
     std::partial_sum(mass.begin(), mass.end(), before.begin() + 1);
     for (int from = 0; from < states_; ++from) {
       const Source& source = sources_[from + 1];
-      out[from] = source.back * before[first_near(from)] + source.ahead * (before.back() - before[last_near(from)]);
+      out[from] =
+          source.back * before[first_near(from)] + source.ahead * (before.back() - before[last_near(from)]);
       for (int to = first_near(from); to < last_near(from); ++to) out[from] += mass[to] * (*this)(from, to);
     }
     return out;
@@ -120,7 +123,8 @@ class Model {
       Row emitted(states_);
       for (int state = 0; state < states_; ++state) emitted[state] = rest[state] * emission(word, state);
       const Row onward = jumps_.leave(emitted);
-      for (int state = 0; state < states_; ++state) rest[state] = onward[state] + rest[state] * kToNull * kNullEmission;
+      for (int state = 0; state < states_; ++state)
+        rest[state] = onward[state] + rest[state] * kToNull * kNullEmission;
       const double scale = std::ranges::max(rest);
       for (double& value : rest) value /= scale;
     }

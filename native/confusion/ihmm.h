@@ -8,8 +8,8 @@
 
 namespace plait::confusion {
 
-// `emissions` has a row for each word of the vocabulary, and a column for each of the skeleton's `states` words.
-// The links are one to one, in the skeleton's order, and name every word of both once.
+// `emissions` has a row for each word of the vocabulary, and a column for each of the skeleton's `states`
+// words. The links are one to one, in the skeleton's order, and name every word of both once.
 std::vector<Link> align_by_ihmm(const Words& hypothesis, std::span<const float> emissions, int states);
 
 }  // namespace plait::confusion

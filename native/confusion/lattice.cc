@@ -10,7 +10,8 @@ constexpr int kOverlap = 2;
 
 using Context = std::array<Word, kOrders - 1>;  // the latest word first
 
-// One word of one voter, in its column. Column 0 is the start, column s + 1 is slot s, and the last is the end.
+// One word of one voter, in its column. Column 0 is the start, column s + 1 is slot s, and the last is the
+// end.
 struct Step {
   int column;
   Word word;
@@ -55,7 +56,9 @@ std::vector<Step> steps_of(const Voter& voter, int last_column) {
 class Unfolding {
  public:
   explicit Unfolding(const std::vector<Voter>& voters)
-      : last_(static_cast<int>(voters[0].positions.size()) + 1), columns_(last_ + 1), nodes_(last_ + 1),
+      : last_(static_cast<int>(voters[0].positions.size()) + 1),
+        columns_(last_ + 1),
+        nodes_(last_ + 1),
         furthest_(last_ + 1, last_) {
     for (const Voter& voter : voters) enter(steps_of(voter, last_), voter.weight);
     for (int column = last_ - 2; column >= 0; --column)
@@ -94,7 +97,8 @@ class Unfolding {
     taken_.clear();
     for (const Occurrence& guide : columns_[column]) {
       const bool onward = guide.next.column > column && guide.next.column <= furthest_[column];
-      const bool in_step = guide.standing == from.standing && shared_length(guide.after, from.context) >= kOverlap;
+      const bool in_step =
+          guide.standing == from.standing && shared_length(guide.after, from.context) >= kOverlap;
       if (!onward || !in_step || std::ranges::count(taken_, guide.next)) continue;
       taken_.push_back(guide.next);
       follow(column, from, guide.next);
@@ -146,8 +150,6 @@ class Unfolding {
 
 }  // namespace
 
-std::vector<Edge> unfold(const std::vector<Voter>& voters) {
-  return Unfolding(voters).run();
-}
+std::vector<Edge> unfold(const std::vector<Voter>& voters) { return Unfolding(voters).run(); }
 
 }  // namespace plait::confusion

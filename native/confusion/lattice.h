@@ -23,7 +23,8 @@ struct Edge {
   Word word;       // negative on the edge that ends the sentence
   int first_slot;  // the edge takes the empty arcs from here up to `slot`
   int slot;
-  // By order: the weight of the voters that have this word in this slot, after the same words as the path has.
+  // By order: the weight of the voters that have this word in this slot, after the same words as the path
+  // has.
   std::array<float, kOrders> votes;
 };
 

@@ -13,7 +13,8 @@ constexpr int kShiftTrials = 300;
 
 }  // namespace
 
-Network::Network(const std::vector<Words>& hypotheses, int skeleton) : hypotheses_(hypotheses), skeleton_(skeleton) {
+Network::Network(const std::vector<Words>& hypotheses, int skeleton)
+    : hypotheses_(hypotheses), skeleton_(skeleton) {
   std::vector<Link> links;
   for (int word = 0; word < std::ssize(hypotheses[skeleton]); ++word) links.push_back({word, kNone});
   add(skeleton, links);
@@ -30,7 +31,8 @@ std::vector<Link> Network::align(const Words& words, int begin, int end, const D
   }
   TerSettings settings{.substitution = kEdit, .insertion = kEdit, .shift = kEdit, .max_trials = kShiftTrials};
   // Earlier insertions bunch up, which bends the best path away from the diagonal.
-  settings.band = std::min(kWidestBand, settings.band + std::abs(target.size() - static_cast<int>(words.size())) / 2);
+  settings.band =
+      std::min(kWidestBand, settings.band + std::abs(target.size() - static_cast<int>(words.size())) / 2);
   return align_by_ter(words, target, settings, deadline).links;
 }
 

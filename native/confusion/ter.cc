@@ -47,7 +47,10 @@ struct Faults {
 class ShiftSearch {
  public:
   ShiftSearch(const Words& hypothesis, const Target& target, const TerSettings& settings)
-      : words_(hypothesis), size_(static_cast<int>(hypothesis.size())), target_(target), settings_(settings),
+      : words_(hypothesis),
+        size_(static_cast<int>(hypothesis.size())),
+        target_(target),
+        settings_(settings),
         table_(size_, target, settings) {}
 
   TerAlignment run(const Deadline& deadline) {
@@ -105,7 +108,8 @@ class ShiftSearch {
     ++trials_;
     const auto [first, middle, last] = shift.rotation(size_);
     stretch_.resize(last - first);
-    std::rotate_copy(words_.begin() + first, words_.begin() + middle, words_.begin() + last, stretch_.begin());
+    std::rotate_copy(words_.begin() + first, words_.begin() + middle, words_.begin() + last,
+                     stretch_.begin());
     shift.gain = table_.cost() - table_.cost_with(first, stretch_);
     if (shift.merit() > best.merit()) best = shift;
   }

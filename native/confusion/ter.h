@@ -24,7 +24,7 @@ struct TerSettings {
   int substitution = 1;
   int insertion = 1;
   int shift = 1;
-  int band = 25;         // only this many slots either side of the diagonal are searched
+  int band = 25;          // only this many slots either side of the diagonal are searched
   int max_trials = 1000;  // the search for shifts ends once it has tried this many
 };
 
