@@ -12,9 +12,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from fastchrf import pairwise_chrf
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field
 
 from combiner.provenance import similarities
+from mtcore.tuning.space import StoredWeight
 from mtcore.types import Example, Pool
 
 _FEATURES = 8
@@ -35,7 +36,7 @@ class Calibration(BaseModel):
 
     quality: dict[str, Annotated[float, Field(ge=0, le=1)]]
     """How like the references each engine's candidates were, on average."""
-    coefficients: tuple[FiniteFloat, ...] = Field(min_length=_FEATURES, max_length=_FEATURES)
+    coefficients: tuple[StoredWeight, ...] = Field(min_length=_FEATURES, max_length=_FEATURES)
     """The intercept comes first."""
 
     @classmethod

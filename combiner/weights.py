@@ -1,11 +1,11 @@
 """What tuning learned, as one JSON file."""
 
-import json
 import zlib
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import from_json
 
 from combiner.confidence import Calibration
 from combiner.strategy import Parameters, Setup, Strategy
@@ -42,6 +42,13 @@ class Weights(BaseModel):
         except InputError as error:
             raise ValueError(str(error)) from None
 
+    @field_validator("engines")
+    @classmethod
+    def _each_once(cls, engines: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(engines)) < len(engines):
+            raise ValueError("one is listed twice")
+        return engines
+
     @classmethod
     def of(cls, strategy: type[Strategy], setup: Setup, language: str, parameters: Parameters) -> "Weights":
         """Weights, not yet calibrated, for parameters that were fitted with this setup."""
@@ -61,8 +68,8 @@ class Weights(BaseModel):
     @classmethod
     def parse(cls, text: str, name: str) -> "Weights":
         try:
-            data = json.loads(text, parse_constant=int)  # int refuses NaN and Infinity
-        except (ValueError, RecursionError):
+            data = from_json(text, allow_inf_nan=False)  # unlike `json`, it refuses lone surrogates
+        except ValueError:
             raise ModelError(f"{name} is truncated, or is not a weights file") from None
         version = data.get("format_version") if isinstance(data, dict) else None
         if not isinstance(version, int):

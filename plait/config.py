@@ -103,7 +103,7 @@ class Config(Settings):
 def load_config(path: Path) -> Config:
     try:
         return parse_config(tomllib.loads(read_text(path)), path.absolute().parent)
-    except (tomllib.TOMLDecodeError, ConfigError) as error:
+    except (ValueError, ConfigError) as error:  # tomllib raises a plain one for an overlong number
         raise ConfigError(f"{path}: {error}") from None
     except RecursionError:
         raise ConfigError(f"{path}: its values are nested too deeply") from None

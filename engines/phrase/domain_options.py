@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mtcore.models.arrays import Ints, Reals, find_keys
+from mtcore.models.arrays import Ints, Reals, find_keys, require
 from mtcore.models.phrase_table import Matches, PhraseTable
 from mtcore.search.options import Options
 from mtcore.search.table_options import TABLE_LIMIT, options_of
@@ -30,6 +30,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 class DomainTable:
     def __init__(self, general: PhraseTable, own: PhraseTable) -> None:
+        require(np.isfinite(general.counts).all() and np.isfinite(own.counts).all())
         self._general, self._own = general, own
         self._renumbered = general.target_vocabulary.ids(own.target_vocabulary.words)
 

@@ -14,6 +14,7 @@ from mtcore.models.class_model import ClassModel
 from mtcore.models.ngram import NgramModel
 from mtcore.models.phrase_table import PhraseTable
 from mtcore.models.text_align import TextAligner
+from mtcore.tuning.space import StoredWeight
 
 KIND, FORMAT_VERSION = "phrase", 1
 DISTORTION_LIMIT = 6
@@ -36,7 +37,7 @@ class Component:
 
 
 class _Record(BaseModel):
-    weights: dict[str, Annotated[float, Field(gt=-1e30, lt=1e30)]]
+    weights: dict[str, StoredWeight]
     distortion_limit: Annotated[int, Field(ge=0)]
     domains: list[str]
     """Their folders are numbered in this order, since a domain's name can be any text."""

@@ -84,6 +84,7 @@ class _Checker:
         self._source, self._name = source, name
         self._declared: dict[str, str] = {}
         self._expanded: dict[str, str] = {}
+        self._levels: dict[str, int] = {}  # how deep each expanded entity goes
         self._allowance = MOST_EXPANDED + len(source)
 
     def find_root(self) -> int:
@@ -111,12 +112,13 @@ class _Checker:
             return chr(int(reference[3:-1], 16) if reference[2] == "x" else int(reference[2:-1]))
         if reference not in self._declared:  # XML's own, or one of an unread DTD, which most often is XHTML's
             return html5.get(reference[1:], reference)
+        if level + self._levels.get(reference, 1) > MOST_ENTITY_LEVELS:
+            raise LimitError(f"{self._name} nests entities past the limit of {MOST_ENTITY_LEVELS} levels")
         if reference not in self._expanded:
-            if level > MOST_ENTITY_LEVELS:
-                raise LimitError(f"{self._name} nests entities past the limit of {MOST_ENTITY_LEVELS} levels")
-            self._expanded[reference] = _REFERENCE.sub(
-                lambda inner: self._spend(inner[0], level + 1), self._declared[reference]
-            )
+            value = self._declared[reference]
+            self._expanded[reference] = _REFERENCE.sub(lambda inner: self._spend(inner[0], level + 1), value)
+            below = (self._levels.get(inner, 0) for inner in _REFERENCE.findall(value))
+            self._levels[reference] = 1 + max(below, default=0)
         return self._expanded[reference]
 
     def _declare(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:

@@ -91,6 +91,8 @@ class NgramModel:
             if not 0 < order <= MAX_ORDER:
                 raise ValueError("the order is out of range")
             return cls(vocabulary, order, arrays[:entries], arrays[entries:])
+        except OSError as error:
+            raise ModelError(f"cannot read {path}: {error.strerror}") from None
         except (ValueError, RecursionError, struct.error):
             raise ModelError(f"{path} is truncated or damaged") from None
 

@@ -1,13 +1,17 @@
 """What the tuner sees of a system: for each segment, a space of candidates that it can search again."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
 
 Weights = Mapping[str, float]
 """By feature name. A feature that is left out has no weight."""
+
+StoredWeight = Annotated[float, Field(ge=-1e12, le=1e12)]
+"""A weight as read from a file: small enough for sums of its products to stay finite."""
 
 
 class Candidates(NamedTuple):

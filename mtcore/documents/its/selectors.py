@@ -70,17 +70,19 @@ def _run(tree: Tree, queries: Sequence[Query], deadline: Deadline) -> Any:
     events = _events(tree)
     job = json.dumps({"events": events, "queries": [query._asdict() for query in queries]}).encode()
     seconds = BASE_SECONDS + len(events) // NODES_PER_SECOND
-    command = [sys.executable, "-P", str(_SCRIPT), str(seconds)]
     try:
-        timeout = deadline.within(seconds * _PATIENCE).timeout
-        return json.loads(
-            subprocess.run(command, input=job, capture_output=True, timeout=timeout, check=True).stdout
-        )
+        return json.loads(_evaluate(job, seconds, deadline))
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
         deadline.check()
         raise LimitError(
             f"{tree.name}: its ITS selectors need more than the limit of {seconds} seconds, or of memory"
         ) from None
+
+
+def _evaluate(job: bytes, seconds: int, deadline: Deadline) -> bytes:
+    command = [sys.executable, "-P", str(_SCRIPT), str(seconds)]
+    timeout = deadline.within(seconds * _PATIENCE).timeout
+    return subprocess.run(command, input=job, capture_output=True, timeout=timeout, check=True).stdout
 
 
 def _events(tree: Tree) -> list[Any]:

@@ -89,9 +89,8 @@ class Rule:
         return (node, None) if etree.iselement(node) else None
 
 
-def main() -> None:
-    limit_resources(int(sys.argv[1]))
-    job = json.load(sys.stdin.buffer)
+def answer(job: dict[str, Any]) -> list[Any]:
+    """For each query its matches, or else what is wrong with it."""
     elements = build(job["events"])
     numbers = {element: number for number, element in enumerate(elements)}
     results: list[Any] = []
@@ -100,8 +99,9 @@ def main() -> None:
             results.append(Rule(query, numbers).matches(elements[0]))
         except etree.XPathError as error:
             results.append(str(error))
-    print(json.dumps(results))
+    return results
 
 
 if __name__ == "__main__":
-    main()
+    limit_resources(int(sys.argv[1]))
+    print(json.dumps(answer(json.load(sys.stdin.buffer))))
