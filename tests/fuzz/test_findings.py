@@ -1,0 +1,90 @@
+"""What fuzzing and trying the limits found. Each once gave a traceback, or passed a limit."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+
+from mtcore.documents.formats import XML
+from mtcore.errors import ConfigError, LimitError, ModelError
+from plait.combining import open_combiner
+from plait.config import load_config
+from tests.documents import sent
+from tests.fuzz import stored
+from tests.support import write_lines
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("models")
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "value"),
+    [
+        ("phrase", "general/table/counts.npy", np.nan),
+        ("phrase", "domains/0/table/counts.npy", np.inf),
+        ("trigrams", "tree/counts.npy", 0),
+        ("trigrams", "tree/totals.npy", 0),
+    ],
+)
+def test_a_model_with_impossible_counts_is_refused(scratch, kind, file, value):
+    folder, stream = stored.trained(kind, scratch), io.BytesIO()
+    np.save(stream, np.full_like(np.load(folder / file), value))
+    with (
+        stored.rewritten(folder, {folder / file: stream.getvalue()}),
+        pytest.raises(ModelError, match="damaged"),
+    ):
+        getattr(stored, kind)(b"", scratch)
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "fields"),
+    [
+        ("memory", "engine.json", {"weights": {"lm": 1e308}}),
+        ("memory", "aligner/target/habits.json", {"language": "zz-"}),
+        ("postedit", "model.json", {"weights": {"words": 1e308}}),
+        ("postedit", "model.json", {"language_models": 2}),
+        ("treelet", "weights.json", {"lm": 1e308}),
+        ("pivot", "weights.json", {"lm": 1e308}),
+    ],
+)
+def test_a_model_with_an_impossible_record_is_refused(scratch, kind, file, fields):
+    folder = stored.trained(kind, scratch)
+    content = json.dumps(json.loads((folder / file).read_bytes()) | fields).encode()
+    with stored.rewritten(folder, {folder / file: content}), pytest.raises(ModelError):
+        getattr(stored, kind)(b"", scratch)
+
+
+@pytest.mark.parametrize("stranger", ["\ud800", "a"], ids=["a lone surrogate", "named twice"])
+def test_weights_with_an_impossible_engine_are_refused(scratch, stranger):
+    setup, weights = stored.tuned("merge", scratch)
+    path = write_lines(
+        scratch / "weights.json", [json.dumps(weights | {"engines": [*setup.engines, stranger]})]
+    )
+    with pytest.raises(ModelError):
+        open_combiner(setup, weights=path)
+
+
+def test_a_path_in_the_home_of_no_user_is_an_ordinary_path(tmp_path):
+    lines = ["[engines.smt]", 'kind = "phrase"', 'path = "~no-such-user/smt"']
+    config = load_config(write_lines(tmp_path / "plait.toml", lines))
+    with pytest.raises(ModelError, match="no-such-user"):
+        config.engines["smt"].build({})
+
+
+def test_a_configuration_with_an_endless_number_is_refused(tmp_path):
+    with pytest.raises(ConfigError):
+        load_config(write_lines(tmp_path / "plait.toml", [f"default = {'9' * 5000}"]))
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["innermost first", "outermost first"])
+def test_entities_nest_to_their_limit_and_no_further(order):
+    def nested(levels):
+        declared = ['<!ENTITY e1 "house">', *(f'<!ENTITY e{n + 1} "&e{n};">' for n in range(1, levels))]
+        return f"<!DOCTYPE d [{''.join(declared[::order])}]><d>A &e{levels};</d>"
+
+    assert sent(nested(16), XML) == ["A house"]
+    with pytest.raises(LimitError, match="16 levels"):
+        sent(nested(17), XML)
