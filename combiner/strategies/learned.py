@@ -1,7 +1,7 @@
 """What the sentence, phrase and word levels all learn from a tune set."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import Field, NonNegativeInt
 
@@ -12,11 +12,8 @@ from combiner.strategy import Parameters, Setup
 from mtcore.progress import Progress
 from mtcore.text.tokens import words
 from mtcore.tuning.mira import Split, tune
-from mtcore.tuning.space import Space
+from mtcore.tuning.space import Space, StoredWeight
 from mtcore.types import Example
-
-Number = Annotated[float, Field(ge=-1e12, le=1e12)]
-"""A stored number that is small enough for sums of its products to stay finite."""
 
 SEAMS = "seams"
 """A feature that is never tuned, since BLEU would pay for broken text."""
@@ -25,7 +22,7 @@ _ROUNDS, _NBEST = 4, 40
 
 
 class Learned(Trusted):
-    weights: dict[str, Number]
+    weights: dict[str, StoredWeight]
     habits: dict[str, NonNegativeInt] = Field(default_factory=dict)
     references: tuple[str, ...] = ()
     """The text of the language model, when the setup gives none."""

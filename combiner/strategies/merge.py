@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from combiner.strategies.fluency import Fluency
-from combiner.strategies.learned import Number
 from combiner.strategies.links import link_strays, links_of, phrase_pairs, require_source
 from combiner.strategies.merged_table import UNLISTED, Proposal, column_of, merge_into
 from combiner.strategies.pool_model import vote_model
@@ -27,6 +26,7 @@ from mtcore.settings import Settings
 from mtcore.text.languages import same_language
 from mtcore.text.placeholders import locate, protected_spans
 from mtcore.text.tokens import Token, words
+from mtcore.tuning.space import StoredWeight
 from mtcore.types import Example, Hypothesis, NBest, Pool, Segment, Span
 
 _LONGEST = 7
@@ -39,7 +39,7 @@ _UNTUNED_FLUENCY = 0.2
 
 
 class MergeParameters(Settings):
-    weights: dict[str, Number]
+    weights: dict[str, StoredWeight]
     base: str
     """The signature of the base model, whose own weights these replace."""
     references: tuple[str, ...] = ()

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from combiner.strategies.learned import Number
 from mtcore.settings import Settings
+from mtcore.tuning.space import StoredWeight
 from mtcore.types import NBest
 
 Reals = NDArray[np.float64]
 
 INPUTS = ("rank", "posterior", "score", "length", "agreement")
-_Row = Annotated[tuple[Number, ...], Field(min_length=len(INPUTS), max_length=len(INPUTS))]
+_Row = Annotated[tuple[StoredWeight, ...], Field(min_length=len(INPUTS), max_length=len(INPUTS))]
 _SHARPNESS = (1.0, 0.1, 0.3, 3.0, 10.0)
 """The scales tried, in units of one over the usual spread of the engine's scores."""
 _LARGEST_INPUT = 5.0
@@ -45,11 +45,11 @@ def posteriors(hypotheses: NBest, scale: float = 1.0) -> Reals:
 class ConfidenceModel(Settings):
     """The defaults, for an untuned engine, follow its posterior."""
 
-    scale: Annotated[Number, Field(ge=0)] = 1.0
+    scale: Annotated[StoredWeight, Field(ge=0)] = 1.0
     means: _Row = (0.0,) * len(INPUTS)
     inverse_spreads: _Row = (1.0,) * len(INPUTS)
     coefficients: _Row = (-0.5, 1.0, 0.0, 0.0, 0.0)
-    bias: Number = -1.0
+    bias: StoredWeight = -1.0
 
     @classmethod
     def fit(cls, lists: Sequence[Observed], gains: Sequence[Reals]) -> Self:
