@@ -1,22 +1,23 @@
 """Someone who follows a page: runs its examples in turn, in one folder, on servers of their own."""
 
+import gc
 import multiprocessing
 import os
 import re
 import shlex
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import plait
-from benchmarks.servers import PLAIT, ServerProcess
 from plait.cli.main import main
 from plait.kinds import STRATEGIES
 from tests.manual.inputs import KEYS
-from tests.support import program
+from tests.support import program, write_lines
 
 GRPC, HTTP, FREE_PORT = "127.0.0.1:50051", "127.0.0.1:5000", "127.0.0.1:0"
+_ADDRESS = re.compile(r"127\.0\.0\.1:\d+")
 STAND_INS = {
     r"--to de\b": "--to es",
     r"\.de\b": ".es",
@@ -34,9 +35,13 @@ STAND_INS = {
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
-        *(f"plait.cli.{name}" for name in ("check", "compare", "translate", "tune", "train.treelet")),
+        *(
+            f"plait.cli.{name}"
+            for name in ("check", "compare", "serve", "translate", "tune", "train.treelet")
+        ),
         *(path.partition(":")[0] for path in STRATEGIES.values()),
-        *("engines.phrase.engine", "plait.client", "plait.local", "sacrebleu", __name__),
+        *("engines.phrase.engine", "plait.client", "plait.local", "plait.server.server", __name__),
+        *("plait.server.http.app", "sacrebleu", "scipy.optimize", "sklearn.linear_model"),
     ]
 )
 
@@ -46,7 +51,7 @@ class Reader(ExitStack):
         super().__init__()
         self._folder = folder
         self._variables = KEYS | {"XDG_CACHE_HOME": str(cache)}
-        self._server = None
+        self._addresses = {}
 
     def type(self, words):
         """Run a `plait` or `curl` command, and return what it prints."""
@@ -64,36 +69,45 @@ class Reader(ExitStack):
         return self._run(_python, self._readdressed(code))
 
     def _serve(self, options):
-        on_loopback = ["--listen", FREE_PORT, "--http", FREE_PORT]
-        command = ["env", "-C", self._folder, *PLAIT, "serve", *options, *on_loopback]
-        self._server = self.enter_context(ServerProcess(command, self._variables))
-        return self._server.address
+        on_loopback = ["--listen", FREE_PORT, *(["--http", FREE_PORT] if "--http" in options else [])]
+        process, output, log = self._start(_plait, ["serve", *options, *on_loopback], "server")
+        while not (found := re.search(r"listening on (.*)\n", _text(log))):
+            assert process.is_alive(), _text(log)
+            time.sleep(0.05)
+        self._addresses = dict(zip((GRPC, HTTP), _ADDRESS.findall(found[1]), strict=False))
+        return _text(output)
 
     def _readdressed(self, text):
-        if not self._server and re.search(r"--server|with plait\.Client", text):
+        """An address that no server of this reader's stands in for is a KeyError, and is never called."""
+        calls = re.search(r"--server|with plait\.Client|^curl", text)
+        if calls and not self._addresses:
             self._serve(["--config", "plait.toml"])
-        if not self._server:
-            assert HTTP not in text, "the example calls a server that its page has not started"
-            return text
-        addresses = {GRPC: self._server.address, HTTP: self._server.http}
-        return re.sub(r"127\.0\.0\.1:\d+", lambda found: addresses[found[0]], text)
+        return _ADDRESS.sub(lambda found: self._addresses[found[0]], text) if calls else text
 
     def _run(self, work, argument):
-        process = _PROCESSES.Process(target=_inside, args=(self._folder, self._variables, work, argument))
+        process, output, errors = self._start(work, argument, "command")
+        process.join()
+        assert process.exitcode == 0, f"{argument}\n{_text(errors)}"
+        return _text(output)
+
+    def _start(self, work, argument, name):
+        streams = [write_lines(self._folder / f"{name}.{suffix}", []) for suffix in ("out", "err")]
+        process = _PROCESSES.Process(target=_inside, args=(streams, self._variables, work, argument))
         process.start()
         self.callback(process.kill)
-        process.join()
-        output, errors = ((self._folder / name).read_text(encoding="utf-8") for name in ("stdout", "stderr"))
-        assert process.exitcode == 0, f"{argument}\n{errors}"
-        return output
+        return process, *streams
 
 
-def _inside(folder, variables, work, argument):
-    os.chdir(folder)
+def _text(path):
+    return path.read_text(encoding="utf-8")
+
+
+def _inside(streams, variables, work, argument):
+    gc.freeze()  # or a collection would copy every page of the parent
+    os.chdir(streams[0].parent)
     os.environ.update(variables)
-    for number, name in enumerate(("stdout", "stderr"), 1):
-        with Path(name).open("wb") as stream:
-            os.dup2(stream.fileno(), number)
+    for number, path in enumerate(streams, 1):
+        os.dup2(os.open(path, os.O_WRONLY), number)
     work(argument)
 
 
