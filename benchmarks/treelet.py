@@ -30,13 +30,15 @@ from mtcore.corpus import SentencePair
 from mtcore.engine import Call, Engine
 from mtcore.syntax.conllu import read_conllu
 from mtcore.syntax.trees import Trees
-from mtcore.syntax.udpipe import train_parser
+from mtcore.syntax.udpipe import TrainingOptions, train_parser
 from mtcore.types import Example, Pool, Segment
 from plait.cli import parse
 from plait.evaluation.split import Split, best_texts
 from plait.kinds import DEFAULT_STRATEGY, strategy_class
 
 TREEBANKS = {"en": "UD_English-*/*.conllu", "zh": "UD_Chinese-*/*.conllu"}
+TOKENIZER_EPOCHS = {"en": 3, "zh": 8}
+PARTS = ("train", "tune", "test")
 PIVOTS = {"de": ["的"], "adpositions": ["的", "在", "对", "与", "向", "从", "为", "中", "后", "时", "通过"]}
 
 
@@ -64,9 +66,12 @@ class Models:
         """Stored parses, so that the times of training and translating leave parsing out."""
         language, texts = self.corpus.languages.source, [self.corpus.files(part)[0] for part in PARTS]
         treebanks = sorted((self.corpus.folder.parent.parent / "treebanks").glob(TREEBANKS[language]))
+        options = TrainingOptions(tokenizer=f"epochs={TOKENIZER_EPOCHS[language]};dimension=24")
         parser = self.made(
             f"parser-{language}",
-            lambda path: train_parser([one for file in treebanks for one in read_conllu(file)], path),
+            lambda path: train_parser(
+                [one for file in treebanks for one in read_conllu(file)], path, options
+            ),
         )
         return _stored(
             self.made(f"{self.corpus.folder.name}.conllu", lambda path: parse.run(texts, parser, path))
@@ -98,9 +103,6 @@ class Models:
             lambda pairs, held, _, path: train_rankers(path, Rulebook.load(DEFAULT_RULES), pairs, held),
         )
         return RulesSettings(kind="rules", path=folder).build({})
-
-
-PARTS = ("train", "tune", "test")
 
 
 @cache
