@@ -66,7 +66,8 @@ class Combiner:
         for pool in document:
             if self._can_translate(pool):
                 kept = _checked(next(results), pool)[:nbest] if pool.lists else next(results)
-                yield Answer(tuple(self._described(hypothesis, pool) for hypothesis in kept), pool)
+                in_time = (result for rank, result in enumerate(kept) if not (rank and deadline.expired))
+                yield Answer(tuple(self._described(result, pool) for result in in_time), pool)
             elif pool.segment.text.strip() or pool.failures or pool.rejections:
                 yield Answer((), pool)
             else:

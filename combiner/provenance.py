@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import ceil
+from statistics import fmean
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -9,6 +11,9 @@ from rapidfuzz.distance import Indel
 from mtcore.text.languages import is_unspaced
 from mtcore.text.tokens import Token, tokenize, words
 from mtcore.types import Alignment, Hypothesis, Pool, Span
+
+_LONGEST_BLOCK = 2000
+"""Longer texts are compared in proportional blocks, so that the time grows only with their length."""
 
 
 class Support(NamedTuple):
@@ -40,10 +45,18 @@ def word_support(text: str, pool: Pool) -> list[Support]:
 
 def similarities(text: str, pool: Pool) -> dict[str, float]:
     """How like `text` each engine's first candidate is, by characters, from 0 to 1."""
-    return {
-        engine: Indel.normalized_similarity(text, hypotheses[0].text)
-        for engine, hypotheses in pool.lists.items()
-    }
+    return {engine: _similarity(text, hypotheses[0].text) for engine, hypotheses in pool.lists.items()}
+
+
+def _similarity(one: str, other: str) -> float:
+    blocks = ceil(min(len(one), len(other)) / _LONGEST_BLOCK)
+    if blocks <= 1:
+        return Indel.normalized_similarity(one, other)
+    ours, theirs = (
+        [text[at * len(text) // blocks : (at + 1) * len(text) // blocks] for at in range(blocks)]
+        for text in (one, other)
+    )
+    return fmean(map(Indel.normalized_similarity, ours, theirs))
 
 
 def contributors(text: str, pool: Pool, similarity: Mapping[str, float]) -> tuple[str, ...]:

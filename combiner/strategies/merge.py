@@ -83,7 +83,7 @@ class TableMerging(Strategy):
             return self._base.translate_segment(self._segment(pool), nbest, deadline)
         if deadline.expired:
             return (Hypothesis(next(iter(pool.lists.values()))[0].text),)
-        source, space = self._space(pool, self._fluency)
+        source, space = self._space(pool, self._fluency, deadline)
         found = self._base.hypotheses(
             source, space.decode(self._learned.weights, nbest + _SPARE_DERIVATIONS, deadline)
         )
@@ -99,7 +99,9 @@ class TableMerging(Strategy):
             pair = self._base.pairs[0]
         return replace(segment, pair=pair, fixed=protected_spans(segment))
 
-    def _space(self, pool: Pool, fluency: Fluency) -> tuple[SourceChart, ChartSpace]:
+    def _space(
+        self, pool: Pool, fluency: Fluency, deadline: Deadline = NEVER
+    ) -> tuple[SourceChart, ChartSpace]:
         source = self._base.prepare(self._segment(pool))
         outputs = {
             engine: self._base.aligner.target.tokens(own[0].text) for engine, own in pool.lists.items()
@@ -107,6 +109,7 @@ class TableMerging(Strategy):
         proposals = (
             proposal
             for engine, target in outputs.items()
+            if not deadline.expired
             for proposal in self._proposals(engine, pool.lists[engine][0], source, target)
         )
         chart = Chart(source.chart.length, source.chart.distortion_limit)

@@ -2,17 +2,25 @@
 
 import io
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from combiner.combiner import Combiner
+from combiner.provenance import similarities
+from combiner.strategy import Setup
+from mtcore.deadline import Deadline
 from mtcore.documents.formats import XML
 from mtcore.errors import ConfigError, LimitError, ModelError
+from mtcore.models.text_align import TextAligner
 from plait.combining import open_combiner
 from plait.config import load_config
+from plait.kinds import strategy_class
 from tests.documents import sent
 from tests.fuzz import stored
-from tests.support import write_lines
+from tests.noisy_engines import noisy_examples
+from tests.support import pool, write_lines
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +96,35 @@ def test_entities_nest_to_their_limit_and_no_further(order):
     assert sent(nested(16), XML) == ["A house"]
     with pytest.raises(LimitError, match="16 levels"):
         sent(nested(17), XML)
+
+
+def test_the_longest_texts_are_still_told_apart_though_compared_in_blocks():
+    references = [reference for _, reference in noisy_examples(300)]
+    text, unrelated = " ".join(references[:150]), " ".join(references[150:])
+    found = similarities(text, pool([text, text.replace(references[70], ""), unrelated]))
+    assert 1 == found["a"] > found["b"] > 0.95 > 0.6 > found["c"]
+
+
+def test_past_the_deadline_only_the_best_result_is_described():
+    class Slow(strategy_class("sentence")):
+        def combine(self, pools, nbest, deadline):
+            return super().combine(pools, nbest)
+
+    combiner, pools = Combiner(Slow, Setup(("a", "b"))), [pool(["La casa roja.", "Una casa roja."])]
+    assert len(combiner.combine(pools, 2)[0].hypotheses) == 2
+    assert len(combiner.combine(pools, 2, Deadline.after(0))[0].hypotheses) == 1
+
+
+def test_merge_stops_aligning_outputs_at_the_deadline(scratch, monkeypatch):
+    setup, _ = stored.tuned("merge", scratch)
+    deadline, aligned = SimpleNamespace(expired=False, remaining=0.0), []
+
+    def align(self, source, target):
+        aligned.append(target)
+        deadline.expired = True
+        return ()
+
+    monkeypatch.setattr(TextAligner, "align", align)
+    given = pool(["Veo la casa.", "Veo una casa.", "Veo el coche."], "I see the house.")
+    assert strategy_class("merge")(setup).combine([given], 1, deadline)[0]
+    assert len(aligned) == 1
