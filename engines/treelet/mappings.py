@@ -26,6 +26,9 @@ FEATURES = (*PHRASE_FEATURES, "expected", *LEVELS)
 WILDCARD = "any treelet"
 """The names of slots hold a space, so that none can be a word."""
 
+MOST_PLACED = 200_000
+"""In a sentence that more mappings fit, as one of some 500 words, those with slots offer only their best."""
+
 _INFLECTED = frozenset({"NOUN", "VERB", "ADJ"})
 
 
@@ -76,6 +79,9 @@ class Mappings:
         with reading("the treelet model"):
             matches = native.match(heads, labels, wildcard, self.trie, self.row_starts).reshape(-1, 7)
             firsts, lasts = self.row_starts[matches[:, -1]], self.row_starts[matches[:, -1] + 1]
+            if (lasts - firsts).sum() > MOST_PLACED:
+                best = np.minimum(lasts, firsts + max(1, MOST_PLACED // len(matches)))
+                lasts = np.where(matches[:, 3] > 0, best, lasts)
             rows, owners = ranges(firsts, lasts)
             members, row_of = ranges(self.offsets[rows], self.offsets[rows + 1])
             places, nodes = matches[owners, :-1], self.nodes[members]

@@ -10,10 +10,13 @@ import pytest
 from combiner.combiner import Combiner
 from combiner.provenance import similarities
 from combiner.strategy import Setup
+from engines.treelet.model import TreeletModel
+from engines.treelet.parsed import Parsed, label_tokens
 from mtcore.deadline import Deadline
 from mtcore.documents.formats import XML
 from mtcore.errors import ConfigError, LimitError, ModelError
 from mtcore.models.text_align import TextAligner
+from mtcore.text.tokens import tokenize
 from plait.combining import open_combiner
 from plait.config import load_config
 from plait.kinds import strategy_class
@@ -128,3 +131,13 @@ def test_merge_stops_aligning_outputs_at_the_deadline(scratch, monkeypatch):
     given = pool(["Veo la casa.", "Veo una casa.", "Veo el coche."], "I see the house.")
     assert strategy_class("merge")(setup).combine([given], 1, deadline)[0]
     assert len(aligned) == 1
+
+
+def test_a_sentence_that_too_many_treelets_fit_is_offered_fewer(scratch, monkeypatch):
+    table = TreeletModel.load(stored.trained("treelet", scratch)).mappings
+    sentence = label_tokens(tokenize(stored.TEXTS[1]), stored.TREES.tree(stored.TEXTS[1]))
+    whole, _ = table.place(sentence, Parsed.of([sentence]).heads, [])
+    monkeypatch.setattr("engines.treelet.mappings.MOST_PLACED", 1)
+    fewer, _ = table.place(sentence, Parsed.of([sentence]).heads, [])
+    assert len(fewer.places) < len(whole.places)
+    assert np.array_equal(np.unique(fewer.places, axis=0), np.unique(whole.places, axis=0))
