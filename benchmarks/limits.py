@@ -3,14 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from benchmarks.corpora import argument_parser, models_folder
-from benchmarks.loads import ENGINES, Cost, Loads, Work, measure
-from mtcore.corpus import SentencePair
+from benchmarks.loads import ENGINES, TRAINED, Cost, Loads, Work, measure
+from mtcore.corpus import MOST_CHARACTERS, MOST_TOKENS, SentencePair, screen
 from mtcore.documents.formats import TAGS_PER_SEGMENT
 from mtcore.documents.its.rules import MOST_RULES
 from mtcore.documents.xml_parser import MOST_ENTITIES, MOST_ENTITY_LEVELS, MOST_EXPANDED, MOST_PREFIXES
+from mtcore.errors import LimitError
 from plait import Plait
 from plait.config import Limits
 from plait.kinds import STRATEGIES
@@ -99,6 +102,35 @@ def document_limits() -> Iterator[Limit]:
     yield Limit("ITS rules", MOST_RULES, "2,000", rules)
 
 
+def training(loads: Loads, texts: list[str]) -> Work:
+    def work() -> None:
+        corpus = screen(SentencePair(text, text) for text in texts)
+        if not corpus.pairs:
+            raise LimitError(f"skipped as {', '.join(corpus.skipped)}")
+        for kind in TRAINED:
+            with TemporaryDirectory() as folder:
+                loads.train(kind, corpus.pairs, Path(folder, kind))
+
+    return work
+
+
+def training_limits(loads: Loads) -> Iterator[Limit]:
+    """Five such pairs train every kind of engine. Past the limit they are skipped."""
+    known = [word for pair in loads.pairs for word in pair.source.split() if word.isalpha()]
+    yield Limit(
+        "Tokens in a training pair",
+        MOST_TOKENS,
+        "overlong",
+        lambda size: training(loads, [" ".join(known[at * size : (at + 1) * size]) for at in range(5)]),
+    )
+    yield Limit(
+        "Characters in a training pair",
+        MOST_CHARACTERS,
+        "overlong",
+        lambda size: training(loads, [f"{word} of ".ljust(size, "a") for word in known[:5]]),
+    )
+
+
 def longest_segments(loads: Loads) -> dict[str, tuple[SentencePair, int]]:
     """With the hypotheses to ask for. A word repeated makes every choice a tie, and marks the most tokens."""
     size = LIMITS.segment_characters
@@ -136,7 +168,11 @@ def main() -> None:
     with models_folder(arguments.models) as models:
         loads = Loads(arguments.data, models)
         print("| Limit | Size | Answered at it | Refused past it |\n|---|---:|---:|---:|")
-        for name, size, named, prepare in (*request_limits(loads), *document_limits()):
+        for name, size, named, prepare in (
+            *request_limits(loads),
+            *document_limits(),
+            *training_limits(loads),
+        ):
             if arguments.only in f"limit {name}":
                 at, past = measure(partial(prepare, size)), measure(partial(prepare, size + 1))
                 print(f"| {name} | {size:,} | {cell(at)} | {cell(past, named)} |", flush=True)

@@ -1,9 +1,8 @@
-"""Fuzz one target with atheris: python -m tests.fuzz.run TARGET [CORPUS_FOLDER] [libFuzzer's options]"""
+"""Fuzz one target with atheris: python -m tests.fuzz.run TARGET [INPUT_TO_REPLAY] [libFuzzer's options]"""
 
 import random
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import atheris
 
@@ -25,18 +24,17 @@ def main():
 
         if len(sys.argv) < 2 or (name := sys.argv[1]) not in TARGETS:
             sys.exit(f"{__doc__}\nTargets: {', '.join(TARGETS)}")
-        with TemporaryDirectory(prefix="plait-fuzz-") as folder:
-            scratch, corpus = Path(folder), Path(folder, "corpus")
-            corpus.mkdir()
-            for number, seed in enumerate(seeds(name)):
-                attempt(name, seed, scratch)  # this trains the models, and imports what is imported on use
-                (corpus / str(number)).write_bytes(seed)
-            # With files among its arguments libFuzzer replays them, and takes no corpus.
-            replays = any(Path(argument).is_file() for argument in sys.argv[2:])
-            arguments = [sys.argv[0], *LIMITS, *sys.argv[2:], *([] if replays else [str(corpus)])]
-            options = {"custom_mutator": mutate} if name in READERS else {}
-            atheris.Setup(arguments, lambda data: attempt(name, data, scratch), **options)
-            atheris.Fuzz()
+        scratch = Path("build/fuzz", name).absolute()
+        (corpus := scratch / "corpus").mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds(name)):
+            attempt(name, seed, scratch)  # this trains the models, and imports what is imported on use
+            (corpus / f"seed{number}").write_bytes(seed)
+    arguments = [sys.argv[0], *LIMITS, f"-artifact_prefix={scratch}/", *sys.argv[2:]]
+    if all(argument.startswith("-") for argument in sys.argv[2:]):  # or else it names inputs to replay
+        arguments.append(str(corpus))
+    options = {"custom_mutator": mutate} if name in READERS else {}
+    atheris.Setup(arguments, lambda data: attempt(name, data, scratch), **options)
+    atheris.Fuzz()
 
 
 if __name__ == "__main__":
