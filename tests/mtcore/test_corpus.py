@@ -20,7 +20,7 @@ TSV = "".join(f"{pair.source}\t{pair.target}\n" for pair in PAIRS)
         ("decomposed.tsv", unicodedata.normalize("NFD", TSV).rstrip("\n").encode()),
         ("credited.tsv", TSV.replace("\n", "\tCC BY\n").encode()),
         ("quoted.tsv", "".join(f'"{pair.source}"\t"{pair.target}"\n' for pair in PAIRS).encode()),
-        ("packed.tsv.gz", gzip.compress(TSV.encode())),
+        ("packed.tsv.gz", gzip.compress(TSV.encode(), mtime=0)),
     ],
 )
 def test_a_tsv_reads_the_same_however_it_was_saved(tmp_path, name, content):
