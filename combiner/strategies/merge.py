@@ -31,6 +31,8 @@ from mtcore.types import Example, Hypothesis, NBest, Pool, Segment, Span
 
 _LONGEST = 7
 _SPARE_DERIVATIONS = 20
+_ALIGNED_TOKENS = 16_000
+"""For a very long segment only the first engines offer phrases, since each must be aligned. All vote."""
 
 # Starting weights, as multiples of what the base gives its table's four scores together.
 _UNTUNED = {"unlisted": -1.0, "unlisted_words": -0.8, "pool": 0.25, COPIED: -3.0}
@@ -106,9 +108,10 @@ class TableMerging(Strategy):
         outputs = {
             engine: self._base.aligner.target.tokens(own[0].text) for engine, own in pool.lists.items()
         }
+        proposing = max(1, _ALIGNED_TOKENS // max(len(source.tokens), 1))
         proposals = (
             proposal
-            for engine, target in outputs.items()
+            for engine, target in list(outputs.items())[:proposing]
             if not deadline.expired
             for proposal in self._proposals(engine, pool.lists[engine][0], source, target)
         )
