@@ -14,6 +14,7 @@ install: .venv/built
 
 .venv/built: .venv/tools $(COMPILED)
 	$(BIN)/python -m pip install --quiet --no-build-isolation --editable ".[neural,syntax,valkey]"
+	$(BIN)/python -m compileall -q plait combiner engines confusion mtcore
 	touch $@
 
 demo: install

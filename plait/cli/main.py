@@ -1,5 +1,6 @@
 """The entry point. It imports only the command that runs, and turns errors into exit codes."""
 
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -43,6 +44,7 @@ ENGINE_FAILURE, MISTAKE = 1, 2
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # loading makes many objects and little garbage
     # An exit unwinds the stack, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

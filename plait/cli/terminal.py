@@ -2,12 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
-
-import rich.progress
-from rich.console import Console
 
 from mtcore.files import write_whole
 from mtcore.progress import Progress
@@ -31,24 +29,37 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
 @contextmanager
 def show_progress() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere a line as each stage begins."""
-    console = Console(stderr=True)
-    columns = rich.progress.TextColumn("{task.description}", markup=False), rich.progress.BarColumn()
-    bar = rich.progress.Progress(
-        *columns,
-        rich.progress.MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
+    if not sys.stderr.isatty():
+        begun: set[str] = set()
+
+        def announce(stage: str, done: int, total: int, /) -> None:
+            if stage not in begun:
+                begun.add(stage)
+                remark(stage)
+
+        yield announce
+        return
+    with ExitStack() as shown:
+        bar = cache(
+            lambda: shown.enter_context(_bar())
+        )  # rich is slow to import, and quick work needs no bar
+        yield lambda stage, done, total: bar()(stage, done, total)
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
     )
-    task = bar.add_task("", total=None)
-    begun = set()
-
-    def report(stage: str, done: int, total: int, /) -> None:
-        if not console.is_terminal and stage not in begun:
-            begun.add(stage)
-            remark(stage)
-        bar.update(task, description=stage, completed=done, total=total or None)
-
-    with bar:
-        yield report
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total or None
+        )

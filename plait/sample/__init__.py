@@ -9,7 +9,6 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 import combiner
@@ -36,6 +35,8 @@ def sample_config(progress: Progress = silent) -> Config:
     """The sample's configuration. Its models are trained into the user's cache folder on first use."""
     folder = _cache_folder()
     if not _is_whole(folder):
+        from filelock import FileLock  # slow to import, and rarely needed
+
         with FileLock(folder / "lock"):
             if not _is_whole(folder):  # another process may have trained it while this one waited
                 from plait.sample.training import train_sample  # the trainers are slow to import

@@ -1,6 +1,7 @@
 """A vote on spacing, which the vote on tokens cannot see."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import regex
 
@@ -13,10 +14,16 @@ _JOINT = regex.compile(
 
 def respace(text: str, candidates: Sequence[str]) -> str:
     """Mend an odd space, or an odd lack of one, where more candidates join the same two tokens otherwise."""
+    if not _DOUBTFUL.search(text):
+        return text
+
+    @cache
+    def votes(joined: str) -> int:
+        return sum(joined in candidate for candidate in candidates)
 
     def vote(joint: regex.Match[str]) -> str:
         left, right = filter(None, joint.groups())
         own, other = (" ", "") if joint[0] else ("", " ")
-        return max(own, other, key=lambda gap: sum(left + gap + right in text for text in candidates))
+        return max(own, other, key=lambda gap: votes(left + gap + right))
 
-    return _JOINT.sub(vote, text) if _DOUBTFUL.search(text) else text
+    return _JOINT.sub(vote, text)
