@@ -1,14 +1,13 @@
-"""The sets under DATA/combination, and gains as DATA/../tools/score.py defines them."""
+"""The sets under DATA/combination, and gains on each over the system that is best on its tune half."""
 
-import runpy
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
+from benchmarks.damage import has_broken_marks, has_seam, straighten_quotes
 from combiner.combiner import documents
 from mtcore.text.languages import LanguagePair
 from plait.evaluation.scoring import Scorer
@@ -22,15 +21,10 @@ class Task:
     name: str
     tune: Split
     test: Split
-    data: Path
 
     @cached_property
     def best(self) -> str:
         return next(iter(self.tune.ranking))
-
-    @cached_property
-    def _tool(self) -> dict[str, Any]:
-        return runpy.run_path(str(self.data.resolve().parent / "tools/score.py"))
 
     def bleu_gains(self, outputs: Mapping[str, Sequence[str]], baselines: Mapping[str, str]) -> Figures:
         """Each output's BLEU less that of its baseline, an engine."""
@@ -42,20 +36,19 @@ class Task:
         return {name: bleu[name] - bleu[f"engine {baselines[name]}"] for name in outputs}
 
     def figures(self, output: list[str]) -> Figures:
-        """What score.py prints, without choosing the best engine anew each time."""
-        fold, best = self._tool["fold"], self.test.outputs[self.best]
-        plain = self._gains(output, best, self.test.references, ("bleu", "chrf"))
-        folded = self._gains(fold(output), fold(best), fold(self.test.references), ("bleu",))
+        """Its gains, the gain in BLEU once all quotes are of one style, and how often it is damaged."""
+        texts = output, self.test.outputs[self.best], self.test.references
+        plain = self._gains(texts, ("bleu", "chrf"))
+        folded = self._gains([list(map(straighten_quotes, own)) for own in texts], ("bleu",))
         pools = list(zip(*self.test.outputs.values(), strict=True))
         return plain | {
             "folded": folded["BLEU"],
-            "seams %": 100 * fmean(map(self._tool["has_seam"], output, pools)),
-            "marks %": 100 * fmean(map(self._tool["has_broken_marks"], output, pools)),
+            "seams %": 100 * fmean(map(has_seam, output, pools)),
+            "marks %": 100 * fmean(map(has_broken_marks, output, pools)),
         }
 
-    def _gains(
-        self, ours: list[str], theirs: list[str], references: list[str], metrics: Sequence[str]
-    ) -> Figures:
+    def _gains(self, texts: Sequence[list[str]], metrics: Sequence[str]) -> Figures:
+        ours, theirs, references = texts
         scorer = Scorer(references, self.test.pair.target, metrics)
         own, other = map(scorer.scores, scorer.measure({"ours": ours, "theirs": theirs}).values())
         return {metric: own[metric] - other[metric] for metric in own}
@@ -81,7 +74,7 @@ def tasks(data: Path, parts: Sequence[str] = ("",), develop: bool = False) -> It
         pair = LanguagePair.of(*folder.name.split("-")[-2:])
         tune = Split.read(folder / "tune", pair)
         halves = _halves(tune) if develop else (tune, Split.read(folder / "test", pair))
-        yield Task(folder.name, *halves, data)
+        yield Task(folder.name, *halves)
 
 
 def _halves(split: Split) -> tuple[Split, Split]:
