@@ -8,14 +8,15 @@ from typer import Option
 
 from combiner.strategy import Setup, Strategy
 from combiner.tune import tune
-from mtcore.errors import InputError
+from combiner.weights import Weights
+from mtcore.errors import InputError, ModelError
 from mtcore.files import scratch_beside
 from mtcore.types import Example, Pool
 from plait.assemble import Models
 from plait.cli import stored
 from plait.cli.options import ConfigFile, Encoding
 from plait.cli.terminal import remark, show_progress
-from plait.config import Config, load_config
+from plait.config import CombinationSettings, Config, load_config
 from plait.kinds import DEFAULT_STRATEGY, strategy_class
 from plait.outputs.folder import Outputs
 from plait.outputs.live import ask_for_pools, choose_pair, failures, read_segments
@@ -88,6 +89,9 @@ def _live(
     output: Path | None,
 ) -> Tuning:
     name = name or _only_combination(config)
+    if name in config.combinations:
+        named = _with_strategy_of_weights(config.combinations[name])
+        config = config.model_copy(update={"combinations": config.combinations | {name: named}})
     models = Models(config, only=[name], tuned=False)
     combination, settings = models.combination(name), config.combinations[name]
     if (output := output or settings.weights) is None:
@@ -107,6 +111,18 @@ def _live(
     examples = list(map(Example, pools, references))
     strategy = strategy_class(settings.strategy or DEFAULT_STRATEGY)
     return Tuning(strategy, models.setup(name), examples, settings.screening, output)
+
+
+def _with_strategy_of_weights(settings: CombinationSettings) -> CombinationSettings:
+    """A table that names no strategy serves with that of its weights, so that is the one to tune again."""
+    if settings.strategy or not (settings.weights and settings.weights.exists()):
+        return settings
+    try:
+        weights = Weights.load(settings.weights)
+    except ModelError as error:
+        raise ModelError(f"{error}. To tune over it, name the combination's strategy") from None
+    options = weights.options | settings.options
+    return settings.model_copy(update={"strategy": weights.strategy, "options": options})
 
 
 def _only_combination(config: Config) -> str:

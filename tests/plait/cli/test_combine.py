@@ -87,15 +87,13 @@ def test_an_interrupted_run_leaves_the_earlier_file_whole(tmp_path, number):
     assert [path.read_text() for path in output.parent.iterdir()] == ["earlier\n"]
 
 
-def configure(folder, weights):
+def configure(folder, weights, keys='strategy = "mbr"'):
     tables = [
         f'[engines.{name}]\nkind = "replay"\nlanguages = ["en-es"]\n'
         f'source = "tune/source.txt"\noutput = "tune/systems/{name}.txt"'
         for name in sorted(ERROR_RATES)
     ]
-    combination = (
-        f'[combinations.best]\nengines = {sorted(ERROR_RATES)}\nstrategy = "mbr"\nweights = "{weights}"'
-    )
+    combination = f'[combinations.best]\nengines = {sorted(ERROR_RATES)}\n{keys}\nweights = "{weights}"'
     return write_lines(folder / "plait.toml", [*tables, combination])
 
 
@@ -106,6 +104,23 @@ def test_tuning_live_engines_gives_the_weights_of_their_stored_outputs(folder):
     ]
     plait("tune", "--config", configure(folder, "live.json"), "--model", "best", *files)
     assert Weights.load(folder / "live.json") == Weights.load(folder / "weights.json")
+
+
+def test_tuning_again_keeps_the_strategy_and_options_that_only_the_weights_name(folder):
+    path, files = (
+        folder / "word.json",
+        [f"--{name}={folder}/tune/{name}.txt" for name in ("source", "reference")],
+    )
+    plait(
+        "tune", folder / "tune", "--to", "es", "--strategy", "word", "--option", "alignment=ihmm", "-o", path
+    )
+    plait("tune", "--config", configure(folder, path.name, keys=""), *files)
+    assert (Weights.load(path).strategy, Weights.load(path).options) == ("word", {"alignment": "ihmm"})
+
+    path.write_text("notes")
+    refusal = plait("tune", "--config", folder / "plait.toml", *files, status=2).stderr
+    assert "name the combination's strategy" in refusal
+    assert path.read_text() == "notes"
 
 
 def test_live_engines_give_what_their_stored_outputs_give(folder):
