@@ -37,7 +37,7 @@ class Models(Mapping[str, Member]):
         only: Build just these, and what they need.
         tuned: False for combinations in `only` that are yet to be tuned, and will only be asked for pools.
         earlier: The models before a reload. Unchanged engines that read no file are taken over, and so keep
-            their connections, cooldowns and daily budgets.
+            their connections and cooldowns.
     """
 
     def __init__(

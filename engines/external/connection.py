@@ -5,7 +5,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -37,8 +37,9 @@ class Connection:
             headers=headers, timeout=httpx.Timeout(None, connect=CONNECT_TIMEOUT)
         )
         self._slots = asyncio.Semaphore(settings.concurrency)
-        self._pace = Pace(settings.requests_per_second)
-        self._budget = DailyBudget(settings.characters_per_day)
+        account, daily = settings.account(), settings.characters_per_day
+        self._pace = Pace(settings.requests_per_second, account)
+        self._budget = DailyBudget(daily, account) if daily else None
         self._cooldown = Cooldown(settings.cooldown)
 
     async def close(self) -> None:
@@ -77,12 +78,8 @@ class Connection:
         async with self._slots:
             self._cooldown.check()
             await self._pace.wait_for_turn(deadline)
-            self._budget.spend(characters)
-            try:
+            with self._budget.spending(characters) if self._budget else nullcontext():
                 return await self._exchange(request, deadline)
-            except ServiceError:  # a request that timed out may have been billed, but not one that failed
-                self._budget.refund(characters)
-                raise
 
     async def _exchange(self, request: httpx.Request, deadline: Deadline) -> bytes:
         try:

@@ -3,8 +3,11 @@
 import asyncio
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from engines.external.faults import Fault, ServiceError
+from engines.external.ledger import Ledger
 from mtcore.deadline import Deadline
 from mtcore.errors import EngineError
 
@@ -16,45 +19,59 @@ SECONDS_A_DAY = 86400
 
 
 class Pace:
-    """Spaces requests evenly, and holds them all for as long as the service asks."""
+    """Spaces an account's requests evenly, and holds this engine's for as long as the service asks."""
 
-    def __init__(self, requests_per_second: float | None) -> None:
+    def __init__(self, requests_per_second: float | None, account: str) -> None:
         self._gap = 1 / requests_per_second if requests_per_second else 0.0
-        self._next = self._held_until = 0.0
+        self._ledger = Ledger(account) if requests_per_second else None
+        self._hold = Deadline.after(0)
 
     def hold(self, seconds: float) -> None:
-        self._held_until = max(self._held_until, time.monotonic() + min(seconds, LONGEST_HOLD))
+        if seconds > self._hold.remaining:
+            self._hold = Deadline.after(min(seconds, LONGEST_HOLD))
 
     async def wait_for_turn(self, deadline: Deadline) -> None:
         """Fails at once if the turn would come too late."""
-        now = time.monotonic()
-        turn = max(now, self._next, self._held_until)
-        if turn > now and turn >= deadline.within(LONGEST_WAIT + self._gap).at:
-            if self._held_until > now:
-                raise EngineError(f"{Fault.THROTTLED.value} for {math.ceil(turn - now)} s more")
-            raise EngineError("requests_per_second leaves no turn before the deadline")
-        self._next = turn + self._gap
-        await asyncio.sleep(turn - now)
+        longest = LONGEST_WAIT + self._gap
+        patience = min(deadline.remaining, longest)
+        if (wait := self._hold.remaining) > patience:
+            raise EngineError(f"{Fault.THROTTLED.value} for {math.ceil(wait)} s more")
+        if self._ledger:
+            with self._ledger.usage() as usage:
+                now = time.time()
+                if usage.last_turn <= now + longest:  # or else the clock has been put back
+                    wait = max(wait, usage.last_turn + self._gap - now)
+                if wait > patience:
+                    raise EngineError("requests_per_second leaves no turn before the deadline")
+                usage.last_turn = now + wait
+        await asyncio.sleep(wait)
 
 
 class DailyBudget:
-    """Source characters sent since midnight UTC, by this process."""
+    """The source characters that an account may be sent between two midnights, UTC."""
 
-    def __init__(self, characters: int | None) -> None:
-        self._limit = characters or math.inf
-        self._day = self._spent = 0
+    def __init__(self, characters: int, account: str) -> None:
+        self._limit = characters
+        self._ledger = Ledger(account)
 
-    def spend(self, characters: int) -> None:
-        if (today := int(time.time() // SECONDS_A_DAY)) != self._day:
-            self._day, self._spent = today, 0
-        if self._spent + characters > self._limit:
-            raise EngineError(
-                f"characters_per_day ({self._limit}) would be passed; it renews at midnight UTC"
-            )
-        self._spent += characters
-
-    def refund(self, characters: int) -> None:
-        self._spent = max(0, self._spent - characters)
+    @contextmanager
+    def spending(self, characters: int) -> Iterator[None]:
+        """A request that timed out may have been billed, but not one that failed."""
+        today = int(time.time() // SECONDS_A_DAY)
+        with self._ledger.usage() as usage:
+            spent = characters + (usage.characters if usage.day == today else 0)
+            if spent > self._limit:
+                raise EngineError(
+                    f"characters_per_day ({self._limit}) would be passed; it renews at midnight UTC"
+                )
+            usage.day, usage.characters = today, spent
+        try:
+            yield
+        except ServiceError:
+            with self._ledger.usage() as usage:
+                if usage.day == today:
+                    usage.characters -= characters
+            raise
 
 
 class Cooldown:

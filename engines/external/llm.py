@@ -43,6 +43,9 @@ class LlmSettings(ServiceSettings):
     def build(self, needed: Mapping[str, Engine]) -> Engine:
         return Llm(self)
 
+    def account(self) -> str:
+        return f"{super().account()} {self.model}"  # each has its own price and rate
+
 
 class _Token(BaseModel):
     logprob: float

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import httpx
-from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from engines.secrets import read_secret
 from mtcore.errors import InputError
@@ -36,12 +36,17 @@ class ServiceSettings(EngineSettings):
     api_key_env: str | None = None
     codes: dict[Annotated[str, AfterValidator(_language)], str] = {}  # noqa: RUF012 - pydantic copies it
     """The service's code for a language, where Plait's own choice is wrong."""
-    batch_size: PositiveInt | None = None
-    concurrency: PositiveInt = 8
-    retries: NonNegativeInt = 2
-    cooldown: NonNegativeFloat = 10.0
-    requests_per_second: PositiveFloat | None = None
-    characters_per_day: PositiveInt | None = None
+    # The cache knows an engine by its repr, and a change to these is no reason to pay for its answers again.
+    batch_size: PositiveInt | None = Field(default=None, repr=False)
+    concurrency: PositiveInt = Field(default=8, repr=False)
+    retries: NonNegativeInt = Field(default=2, repr=False)
+    cooldown: NonNegativeFloat = Field(default=10.0, repr=False)
+    requests_per_second: PositiveFloat | None = Field(default=None, repr=False)
+    characters_per_day: PositiveInt | None = Field(default=None, repr=False)
 
     def api_key(self) -> str:
         return read_secret(self.api_key_env) if self.api_key_env else ""
+
+    def account(self) -> str:
+        """What the service counts usage by. It holds the key."""
+        return f"{self.kind} {self.url} {self.api_key()}"

@@ -5,9 +5,10 @@ from tests.engines.external import services
 
 
 @pytest.fixture
-async def connect(monkeypatch):
+async def connect(monkeypatch, tmp_path):
     """Start a stand-in for a service, and give an engine of that kind with it."""
     monkeypatch.setenv("TEST_KEY", services.KEY)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setattr("engines.external.service.LISTING_TIMEOUT", 60)  # the machine may be loaded
     monkeypatch.setattr("engines.external.connection.FIRST_BACKOFF", 0.002)
     opened = []

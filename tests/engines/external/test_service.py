@@ -7,9 +7,12 @@ from threading import Event
 
 import pytest
 
+from benchmarks.servers import write_config
 from engines.external.deepl import DeeplSettings
 from mtcore.deadline import Deadline
 from mtcore.errors import ConfigError, DeadlineError, EngineError
+from plait.assemble import Models
+from plait.config import parse_config
 from tests.engines.external import services
 from tests.engines.external.services import KEY, ask
 from tests.support import plait, write_lines
@@ -142,6 +145,48 @@ async def test_the_daily_budget_counts_what_was_translated_and_renews(connect, m
     tomorrow = time.time() + 86400
     monkeypatch.setattr(time, "time", lambda: tomorrow)
     assert await ask(engine, "five!") == [["FIVE!"]]
+
+
+async def test_the_daily_budget_is_shared_with_other_processes_and_outlasts_a_change(connect, tmp_path):
+    engine, server = await connect("deepl", characters_per_day=10)
+    table = {"kind": "deepl", "url": server.url, "api_key_env": "TEST_KEY", "characters_per_day": 10}
+    config = write_config(tmp_path / "plait.toml", {"engines": {"deepl": table}})
+    plait("translate", "six ch", "--from", "en", "--to", "de", "--config", config)
+    raised, _ = await connect("deepl", url=server.url, characters_per_day=11)
+    with pytest.raises(EngineError, match="characters_per_day"):
+        await ask(engine, "five!")
+    await ask(raised, "five!")
+    with pytest.raises(EngineError, match="characters_per_day"):
+        await ask(raised, "a")
+    assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*.sqlite"))
+
+
+async def test_the_rate_is_shared_by_the_engines_of_one_account_alone(connect):
+    engine, server = await connect("deepl", requests_per_second=0.001)
+    sibling, _ = await connect("deepl", url=server.url, requests_per_second=0.001)
+    stranger, _ = await connect("deepl", requests_per_second=0.001)
+    await ask(engine, "a")
+    await ask(stranger, "a")
+    with pytest.raises(EngineError, match="requests_per_second"):
+        await ask(sibling, "a", deadline=Deadline.after(50))
+
+
+async def test_only_an_engine_with_limits_needs_somewhere_to_count(connect, tmp_path):
+    (tmp_path / "state").touch()
+    _, server = await connect("deepl")
+    with pytest.raises(ConfigError, match="XDG_STATE_HOME"):
+        DeeplSettings(kind="deepl", url=server.url, api_key_env="TEST_KEY", characters_per_day=1).build({})
+
+
+async def test_a_new_limit_keeps_the_cached_answers(connect):
+    _, server = await connect("deepl")
+    table = {"kind": "deepl", "url": server.url, "api_key_env": "TEST_KEY"}
+    models = None
+    for limit in (100, 200):
+        config = parse_config({"cache": {}, "engines": {"a": table | {"characters_per_day": limit}}})
+        async with (models := Models(config, earlier=models)):
+            assert await ask(models["a"], "a") == [["A"]]
+    assert len(server.seen) == 1
 
 
 async def test_a_redirect_does_not_carry_the_key_elsewhere(connect):
