@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confusion.pieces import cut, guard, loose
+from mtcore.text.languages import base_language
 from mtcore.text.placeholders import protected_spans
 from mtcore.types import Pool
 
@@ -41,6 +42,8 @@ class Ballot:
     """By text: its loose forms, by number."""
     guards: list[int]
     """By piece: the number of what it is guarded as, or -1."""
+    language: str
+    """Of the texts, without its region."""
 
     @classmethod
     def of(cls, pool: Pool, trust: Mapping[str, float] | None = None) -> Self:
@@ -63,6 +66,7 @@ class Ballot:
             list(forms),
             [[form_of[piece] for piece in hypothesis] for hypothesis in hypotheses],
             [guards.setdefault(guard(piece, whole), len(guards)) for piece in pieces],
+            base_language(pool.segment.pair.target),
         )
 
     @property

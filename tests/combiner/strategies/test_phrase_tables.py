@@ -87,13 +87,13 @@ def test_untuned_phrase_combines_with_a_trained_models_aligner(model):
 
 def test_an_engines_own_alignments_are_used_in_place_of_the_aligners(model):
     def results(alignments):
-        texts = {"a": "Omar compra la casa roja.", "b": "Marta compra la casa vieja."}
+        texts = {"a": "Omar compra, la casa roja.", "b": "Marta compra, la casa vieja."}
         lists = {name: (Hypothesis(text, alignments=alignments),) for name, text in texts.items()}
-        given = replace(pool([], "Marta buys the red house."), lists=lists)
+        given = replace(pool([], "Marta buys, the red house."), lists=lists)
         return PhraseLevel(Setup(("a", "b"), aligner=model)).combine([given], nbest=9)[0]
 
     assert len(results(())) == 4
-    assert len(results((Alignment(Span(0, 25), Span(0, 27)),))) == 2
+    assert len(results((Alignment(Span(0, 26), Span(0, 28)),))) == 2
 
 
 def test_a_damaged_stored_aligner_is_refused():

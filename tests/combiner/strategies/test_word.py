@@ -1,8 +1,13 @@
 import pytest
 
 from combiner.strategies.quotes import count_habits, restyle
+from combiner.strategies.sound import Evidence
 from combiner.strategies.word import WordLevel
 from combiner.strategy import Setup
+from confusion.pieces import cut
+from confusion.standing import standings
+from confusion.votes import Ballot
+from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis, Pool, Segment
 from tests.support import EN_ES, pool
 
@@ -45,3 +50,29 @@ def test_a_pool_takes_the_quotes_of_the_references_or_else_of_the_majority():
     )
     assert restyle(mixed, count_habits(["„Wie geht’s?“"]), trust).lists["a"][0].text == "Er sagt „geht’s“."
     assert restyle(mixed, {}, trust).lists["c"][0].text == 'Es sagt "geht\'s".'
+
+
+@pytest.mark.parametrize(
+    ("texts", "sound", "damaged"),
+    [
+        (["We could not go", "They were not able to go"], "We could not go", "We could not able to go"),
+        (["Put in a simple way.", "Said in a simple."], "Put in a simple way.", "Put in a simple."),
+        (["It is so, you see", "Now, you see it is"], "It is so, you see", "It is so, you see it is"),
+        (["Send a note to us", "Send us a note, now"], "Send a note, now", "Send a note us"),
+    ],
+)
+def test_a_result_needs_evidence_for_its_joins(texts, sound, damaged):
+    evidence = Evidence(Ballot.of(pool(texts)))
+    assert evidence.bears_out(cut(sound))
+    assert not evidence.bears_out(cut(damaged))
+
+
+def test_candidates_are_not_joined_on_the_way_to_different_final_verbs():
+    texts = [
+        "Er hat über den Plan gesprochen.",
+        "Er will über den Plan reden.",
+        "Sie hat über den Plan gesprochen.",
+    ]
+    ballot = Ballot.of(pool(texts, pair=LanguagePair("en", "de-AT")))
+    first, second, third = (row[3] for row in standings(ballot, ballot.hypotheses))
+    assert first == third != second
