@@ -1,36 +1,51 @@
 import numpy as np
 from numpy.typing import NDArray
 
-class Ngrams:
-    """A pool's 1- to 4-grams. A row is the k-th occurrence of one; rows are sorted by order."""
+_Floats = NDArray[np.float32]
+_Keys = NDArray[np.uint64]
 
-    def __init__(self, candidates: list[list[int]], word_count: int, /) -> None:
-        """Each candidate begins and ends with word 0."""
+REMEMBERED_ORDERS: int
+"""Habits and documents speak of the rows of these orders only."""
+CONTEXT_FEATURES: int
+"""The second stage's features, less the votes."""
 
-    def holds(self) -> NDArray[np.float32]:
+def ngram_keys(text: bytes, /) -> _Keys:
+    """The keys of a packed text's 1- to 4-gram occurrences, by order and then position."""
+
+class Rows:
+    """A pool's 1- to 4-grams. A row is the k-th occurrence of one; rows are sorted by order.
+
+    native/consensus/features.h says what the features are.
+    """
+
+    def __init__(self, candidates: list[bytes], source: bytes, /) -> None:
+        """Texts are packed tokens, and each candidate begins and ends with the edge."""
+
+    @property
+    def bounds(self) -> list[int]:
+        """The rows of order n are those from `bounds[n - 1]` to `bounds[n]`."""
+
+    def keys(self) -> _Keys:
+        """By row: names its n-gram in any table of this process."""
+
+    def holds(self) -> _Floats:
         """By row and candidate: 1 where it has that occurrence."""
 
-    def layout(self) -> NDArray[np.int32]:
-        """By row: the order, the last word, and the rows without its last word and without its first."""
+    def found_in(self, text: bytes, /) -> NDArray[np.bool_]:
+        """By row: whether the packed text has that occurrence."""
 
-    def keys(self, word_keys: NDArray[np.uint64], multiplier: int, /) -> NDArray[np.uint64]:
-        """By row: the polynomial hash of its words' keys."""
+    def word_numbers(self, row: int, /) -> list[int]:
+        """A row's words, which are numbered as they first occur."""
 
-    def over_words(self, values: NDArray[np.float32], /) -> NDArray[np.float32]:
-        """From values by word and column, their means by row and column."""
-
-    def parts(self, values: NDArray[np.float32], /) -> NDArray[np.float32]:
-        """By row: its value, its two shorter n-grams' lower and higher, and its words' least and mean."""
-
-    def edit(
-        self,
-        roles: NDArray[np.uint8],
-        stems: NDArray[np.int32],
-        trust: NDArray[np.float32],
-        values: NDArray[np.float32],
-        unseen: float,
-        start: int,
-        seconds: float,
-        /,
-    ) -> tuple[float, list[tuple[int, int, int]]]:
-        """Search from candidate `start`; return the score, and runs of tokens as (candidate, begin, end)."""
+    def parts(self, values: _Floats, /) -> _Floats: ...
+    def recall(self, keys: _Keys, values: _Floats, /) -> _Floats: ...
+    def first_features(self, votes: _Floats, /) -> _Floats: ...
+    def second_features(
+        self, votes: _Floats, trust: _Floats, logit: _Floats, habits: _Floats, document: _Floats, /
+    ) -> _Floats: ...
+    def logits(self, features: _Floats, weights: _Floats, /) -> _Floats: ...
+    def plain_vote(self) -> tuple[_Floats, _Floats, _Floats]: ...
+    def search(
+        self, probability: _Floats, precision: _Floats, trust: _Floats, length_bonus: float, seconds: float, /
+    ) -> list[tuple[float, int, list[tuple[int, int, int]]]]:
+        """Best first: a score, the candidate that was edited, and runs of tokens (candidate, begin, end)."""

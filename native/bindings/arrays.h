@@ -30,13 +30,15 @@ std::vector<Item> copy_of(std::span<const Item> items) {
   return {items.begin(), items.end()};
 }
 
-// A flat array that owns `items`, and shows each as one or more numbers of type `T`.
+// An array that owns `items`, and shows each as one or more numbers of type `T`. Without columns it is flat.
 template <class T, class Item>
-ArrayOut<T> array_of(std::vector<Item> items) {
+ArrayOut<T> array_of(std::vector<Item> items, size_t columns = 0) {
   auto* owned = new std::vector<Item>(std::move(items));
   nanobind::capsule owner(owned,
                           [](void* vector) noexcept { delete static_cast<std::vector<Item>*>(vector); });
-  return ArrayOut<T>(owned->data(), {owned->size() * sizeof(Item) / sizeof(T)}, owner);
+  const size_t size = owned->size() * sizeof(Item) / sizeof(T);
+  if (columns) return ArrayOut<T>(owned->data(), {size / columns, columns}, owner);
+  return ArrayOut<T>(owned->data(), {size}, owner);
 }
 
 }  // namespace plait

@@ -1,114 +1,129 @@
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <stdexcept>
-
-#include "consensus/editor.h"
+#include "arrays.h"
+#include "consensus/search.h"
+#include "require.h"
 
 namespace nb = nanobind;
+using namespace plait;
 using namespace plait::consensus;
 
 namespace {
 
-template <class T, size_t kDimensions>
-using In = nb::ndarray<const T, nb::ndim<kDimensions>, nb::c_contig, nb::device::cpu>;
+using In = ArrayIn<float>;
+constexpr char kMisfit[] = "the array does not fit this table";
 
-void require(bool condition) {
-  if (!condition) throw std::invalid_argument("the array does not fit this pool");
+std::string_view view(const nb::bytes& text) { return {text.c_str(), text.size()}; }
+
+Values values(const In& array, size_t size) {
+  require(array.size() == size, kMisfit);
+  return span_of(array);
 }
 
-// An array of `columns` values a row (or one dimension, for 0), which `fill(ngram, occurrence, row, data)`
-// writes.
-template <class T, class Fill>
-nb::ndarray<nb::numpy, T> by_row(const Ngrams& ngrams, size_t columns, Fill fill) {
-  const size_t shape[] = {static_cast<size_t>(ngrams.row_count()), columns};
-  T* data = new T[shape[0] * std::max<size_t>(columns, 1)];
-  nb::capsule owner(data, [](void* owned) noexcept { delete[] static_cast<T*>(owned); });
-  for (int id = 0; id < ngrams.size(); ++id)
-    for (int k = 0; k < ngrams[id].rows; ++k) fill(ngrams[id], k, ngrams[id].first_row + k, data);
-  return nb::ndarray<nb::numpy, T>(data, columns ? 2 : 1, shape, owner);
+Grid grid(const In& array, size_t rows) {
+  require(array.ndim() == 2 && array.shape(0) == rows && array.shape(1) > 0, kMisfit);
+  return {span_of(array), array.shape(1)};
 }
 
-auto holds(const Ngrams& ngrams) {
-  size_t width = ngrams.candidates().size();
-  return by_row<float>(ngrams, width, [&](const Ngram&, int, int row, float* data) {
-    for (size_t candidate = 0; candidate < width; ++candidate)
-      data[row * width + candidate] = static_cast<float>(ngrams.holders(row) >> candidate & 1);
-  });
-}
-
-auto layout(const Ngrams& ngrams) {
-  return by_row<int32_t>(ngrams, 4, [&](const Ngram& ngram, int k, int row, int32_t* data) {
-    bool word = ngram.order == 1;
-    std::ranges::copy(
-        std::initializer_list<int>{ngram.order, ngram.last_word, word ? row : ngrams.row(ngram.prefix, k),
-                                   word ? row : ngrams.row(ngram.suffix, k)},
-        data + 4 * row);
-  });
-}
-
-auto keys(const Ngrams& ngrams, In<uint64_t, 1> word_keys, uint64_t multiplier) {
-  require(word_keys.size() == static_cast<size_t>(ngrams.word_count()));
-  return by_row<uint64_t>(ngrams, 0, [&](const Ngram& ngram, int, int row, uint64_t* data) {
-    data[row] =
-        word_keys(ngram.last_word) + (ngram.order == 1 ? 0 : data[ngrams.row(ngram.prefix, 0)] * multiplier);
-  });
-}
-
-auto over_words(const Ngrams& ngrams, In<float, 2> values) {
-  require(values.shape(0) == static_cast<size_t>(ngrams.word_count()) && values.shape(1) > 0);
-  size_t width = values.shape(1);
-  return by_row<float>(ngrams, width, [&](const Ngram& ngram, int, int row, float* data) {
-    for (size_t column = 0; column < width; ++column) {
-      float earlier = ngram.order == 1 ? 0 : data[ngrams.row(ngram.prefix, 0) * width + column];
-      data[row * width + column] =
-          (earlier * (ngram.order - 1) + values(ngram.last_word, column)) / ngram.order;
-    }
-  });
-}
-
-auto parts(const Ngrams& ngrams, In<float, 1> values) {
-  require(values.size() == static_cast<size_t>(ngrams.row_count()));
-  return by_row<float>(ngrams, 5, [&](const Ngram& ngram, int k, int row, float* data) {
-    float* own = data + 5 * row;
-    std::fill_n(own, 5, values(row));
-    if (ngram.order == 1) return;
-    const float *left = data + 5 * ngrams.row(ngram.prefix, k),
-                *right = data + 5 * ngrams.row(ngram.suffix, k);
-    own[1] = std::min(left[0], right[0]), own[2] = std::max(left[0], right[0]);
-    own[3] = std::min(left[3], right[3]), own[4] = (left[4] + right[4]) / 2;
-  });
-}
-
-auto edit_from(const Ngrams& ngrams, In<uint8_t, 1> roles, In<int, 1> stems, In<float, 1> trust,
-               In<float, 1> values, float unseen, int start, double seconds) {
-  const size_t words = ngrams.word_count(), candidates = ngrams.candidates().size();
-  require(roles.size() == words && stems.size() == words && trust.size() == candidates);
-  require(values.size() == static_cast<size_t>(ngrams.row_count()) &&
-          static_cast<size_t>(start) < candidates);
-  Pool pool{ngrams, {roles.data(), words}, {stems.data(), words}, {trust.data(), candidates}};
-  require(std::ranges::all_of(pool.stems, [&](int stem) { return static_cast<size_t>(stem) < words; }));
-
+template <class Work>
+auto without_gil(Work work) {
   nb::gil_scoped_release released;
-  Edited edited = edit(pool, {{values.data(), values.size()}, unseen}, start, plait::Deadline(seconds));
-  std::vector<std::tuple<int, int, int>> pieces;
-  for (const Piece& piece : edited.pieces)
-    pieces.emplace_back(piece.candidate, piece.begin - 1, piece.end - 1);
-  return std::pair(edited.score, pieces);
+  return work();
+}
+
+// The cells that `work` gives, by row and column.
+template <class Work>
+ArrayOut<float> by_row(const Table& table, Work work) {
+  Floats cells = without_gil(work);
+  const size_t columns = cells.size() / table.size();
+  return array_of<float>(std::move(cells), columns);
+}
+
+void construct(Table* table, const std::vector<nb::bytes>& candidates, nb::bytes source) {
+  std::vector<std::string_view> texts;
+  for (const nb::bytes& text : candidates) texts.push_back(view(text));
+  without_gil([&, source = view(source)] { new (table) Table(texts, source); });
+}
+
+std::vector<int> word_numbers(const Table& table, size_t row) {
+  require(row < table.size(), kMisfit);
+  int low = 0, high = table.ngrams.size();
+  while (high - low > 1) {
+    int middle = (low + high) / 2;
+    (static_cast<size_t>(table.ngrams[middle].first_row) <= row ? low : high) = middle;
+  }
+  std::vector<int> words;
+  for (int id = low; id != kNone; id = table.ngrams[id].prefix)
+    words.insert(words.begin(), table.ngrams[id].last_word);
+  return words;
+}
+
+auto second(const Table& table, In votes, In trust, In logit, In habits, In document) {
+  const Grid cast = grid(votes, table.size());
+  const Values trusted = values(trust, cast.width), first = values(logit, table.size());
+  const size_t remembered = table.bounds[kRememberedOrders];
+  const Values habitual = values(habits, remembered);
+  const Grid around{values(document, document.size() ? remembered * kDocumentValues : 0), kDocumentValues};
+  return by_row(table, [&] { return second_features(table, cast, trusted, first, habitual, around); });
+}
+
+auto apply(const Table& table, In features, In weights) {
+  const Grid rows = grid(features, table.size()), by_order = grid(weights, kOrder);
+  require(by_order.width == rows.width + 1, kMisfit);
+  return array_of<float>(without_gil([&] { return logits(table, rows, by_order); }));
+}
+
+auto vote(const Table& table) {
+  PlainVote own = without_gil([&] { return plain_vote(table); });
+  return std::tuple(array_of<float>(std::move(own.share)), array_of<float>(std::move(own.precision)),
+                    array_of<float>(std::move(own.trust)));
+}
+
+auto find(const Table& table, In probability, In precision, In trust, float length_bonus, double seconds) {
+  const Belief belief{values(probability, table.size()), values(precision, kOrder),
+                      values(trust, table.candidate_count())};
+  nb::gil_scoped_release released;
+  std::vector<std::tuple<double, int, std::vector<std::tuple<int, int, int>>>> results;
+  for (const Edited& found : search(table, belief, length_bonus, Deadline(seconds))) {
+    auto& pieces = std::get<2>(results.emplace_back(found.score, found.start, 0));
+    for (const Piece& piece : found.pieces)
+      pieces.emplace_back(piece.candidate, piece.begin - 1, piece.end - 1);
+  }
+  return results;
 }
 
 }  // namespace
 
 NB_MODULE(consensus, module) {
-  nb::class_<Ngrams>(module, "Ngrams")
-      .def(nb::init<std::vector<Words>, int>(), nb::call_guard<nb::gil_scoped_release>())
-      .def("holds", holds)
-      .def("layout", layout)
-      .def("keys", keys)
-      .def("over_words", over_words)
-      .def("parts", parts)
-      .def("edit", edit_from);
+  module.attr("REMEMBERED_ORDERS") = kRememberedOrders;
+  module.attr("CONTEXT_FEATURES") = kContextFeatures;
+  module.def("ngram_keys", [](nb::bytes text) { return array_of<uint64_t>(ngram_keys(view(text))); });
+  nb::class_<Table>(module, "Rows")
+      .def("__init__", construct)
+      .def_ro("bounds", &Table::bounds)
+      .def("keys", [](const Table& table) { return array_of<uint64_t>(table.keys); })
+      .def("holds", [](const Table& table) { return by_row(table, [&] { return holds(table); }); })
+      .def("found_in",
+           [](const Table& table, nb::bytes text) { return array_of<bool>(table.matches(view(text))); })
+      .def("word_numbers", word_numbers)
+      .def("parts",
+           [](const Table& table, In own) {
+             return by_row(table, [&, own = values(own, table.size())] { return parts(table, own); });
+           })
+      .def("recall",
+           [](const Table& table, ArrayIn<uint64_t> keys, In known) {
+             return array_of<float>(recall(table, span_of(keys), values(known, keys.size())));
+           })
+      .def("first_features",
+           [](const Table& table, In votes) {
+             return by_row(table,
+                           [&, votes = grid(votes, table.size())] { return first_features(table, votes); });
+           })
+      .def("second_features", second)
+      .def("logits", apply)
+      .def("plain_vote", vote)
+      .def("search", find);
 }

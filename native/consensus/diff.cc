@@ -28,6 +28,7 @@ std::vector<Hunk> Differ::hunks(const Words& theirs) {
   }
 
   std::vector<Hunk> found;
+  found.reserve(ours_.size() / 2);
   int i = static_cast<int>(ours_.size()) - 1, j = static_cast<int>(theirs.size()) - 1;
   int end = i, their_end = j;  // the common word to the right
   while (i > 0) {

@@ -1,5 +1,7 @@
 #include "consensus/editor.h"
 
+#include <utility>
+
 namespace plait::consensus {
 namespace {
 
@@ -22,11 +24,9 @@ class Editor {
   bool improve() {
     Survey survey(pool_, text_);
     std::vector<std::pair<double, Edit>> best(survey.sentence_count(), {kLeastGain, {kNone, {}}});
-    for (int donor = 0; donor < static_cast<int>(pool_.trust.size()); ++donor) {
-      for (const Edit& edit : survey.safe_edits(donor)) {
-        auto& [most, chosen] = best[survey.sentence(edit.hunk.begin)];
-        if (double rise = gain(edit); rise > most) most = rise, chosen = edit;
-      }
+    for (const Edit& edit : survey.safe_edits()) {
+      auto& [most, chosen] = best[survey.sentence(edit.hunk.begin)];
+      if (double rise = gain(edit); rise > most) most = rise, chosen = edit;
     }
     // From the right, so that the other edits' positions hold. Those made may have spoilt the next.
     const int length = static_cast<int>(text_.size());
@@ -43,7 +43,7 @@ class Editor {
   }
 
   Edited result() const {
-    Edited edited{{}, score_};
+    Edited edited{score_, origins_.front().candidate, {}};
     for (const Piece& word : std::span(origins_).subspan(1, origins_.size() - 2)) {
       Piece* last = edited.pieces.empty() ? nullptr : &edited.pieces.back();
       if (last && last->candidate == word.candidate && last->end == word.begin) {
@@ -67,6 +67,7 @@ class Editor {
         if (last > first) id = ngrams.extend(id, words[last]);
         if (last < begin) continue;
         int occurrence = id == kNone ? 0 : step > 0 ? counts_[id]++ : --counts_[id];
+        if (id != kNone) steps_.emplace_back(id, step);
         if (id != kNone && occurrence < ngrams[id].rows) {
           sum += objective_.rows[ngrams[id].first_row + occurrence];
         } else {
@@ -88,11 +89,12 @@ class Editor {
     window_.insert(window_.end(), donor.begin() + their_begin, donor.begin() + their_end);
     window_.insert(window_.end(), text_.begin() + end, text_.begin() + end + after);
 
+    steps_.clear();
+    const int seams = seams_;
     double rise = count(text_, begin, end, -1);
     rise += count(window_, before, before + their_end - their_begin, +1);
-    bool seamless = seams_ == 0;
-    count(window_, before, before + their_end - their_begin, -1);
-    count(text_, begin, end, +1);
+    const bool seamless = std::exchange(seams_, seams) == 0;
+    for (auto [id, step] : steps_) counts_[id] -= step;
     return seamless ? rise : 0;
   }
 
@@ -114,8 +116,9 @@ class Editor {
   const Pool& pool_;
   const Objective& objective_;
   Words text_, window_;
-  std::vector<Piece> origins_;  // by position
-  std::vector<int> counts_;     // by n-gram
+  std::vector<Piece> origins_;              // by position
+  std::vector<int> counts_;                 // by n-gram
+  std::vector<std::pair<int, int>> steps_;  // the changes to `counts_` that `gain` has to undo
   int seams_ = 0;
   double score_ = 0;
 };

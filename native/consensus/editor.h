@@ -18,8 +18,9 @@ struct Piece {
 };
 
 struct Edited {
-  std::vector<Piece> pieces;  // without the edges
   double score;
+  int start;                  // the candidate that the search began with
+  std::vector<Piece> pieces;  // without the edges
 };
 
 Edited edit(const Pool& pool, const Objective& objective, int start, const Deadline& deadline);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <ranges>
 
 namespace plait::consensus {
 namespace {
@@ -12,17 +13,24 @@ constexpr double kMajority = 0.5;        // of the trust
 constexpr double kLeastSupport = 0.7;    // for the new words, against that for the old
 constexpr double kSentenceSlack = 0.25;  // a sentence whose length differs more is not the same sentence
 
-Words having(const Pool& pool, std::span<const int> words, Role role) {
-  Words found;
-  for (int word : words)
-    if (pool.roles[word] & role) found.push_back(word);
-  return found;
+auto having(const Pool& pool, std::span<const int> words, Role role) {
+  return words | std::views::filter([roles = pool.roles, role](int word) { return roles[word] & role; });
 }
 
 }  // namespace
 
+double Pool::trust_in(Holders holders) const {
+  double sum = 0;
+  for (; holders; holders &= holders - 1) sum += trust[std::countr_zero(holders)];
+  return sum;
+}
+
 Survey::Survey(const Pool& pool, const Words& text)
-    : pool_(pool), text_(text), agreeing_(text.size()), unbroken_(text.size(), ~Holders{0}) {
+    : pool_(pool),
+      text_(text),
+      agreeing_(text.size()),
+      unbroken_(text.size(), ~Holders{0}),
+      inside_(pool.ngrams.word_count()) {
   Differ differ(text, pool.ngrams.word_count());
   for (size_t candidate = 0; candidate < pool.trust.size(); ++candidate)
     align(static_cast<int>(candidate), differ);
@@ -49,23 +57,28 @@ void Survey::find_sentences() {
   for (size_t at = 2; at < text_.size(); ++at) {
     bool stop = pool_.roles[text_[at - 1]] & kStop && !(pool_.roles[text_[at - 2]] & kAbbreviable) &&
                 !(pool_.roles[text_[at]] & kContinuing);
-    sentences_[at] = sentences_[at - 1] + (stop && trust(agreeing_[at - 1]) > kMajority);
+    sentences_[at] = sentences_[at - 1] + (stop && pool_.trust_in(agreeing_[at - 1]) > kMajority);
   }
 }
 
-std::vector<Edit> Survey::safe_edits(int donor) const {
-  std::vector<int> surplus(pool_.ngrams.word_count());  // by stem: how many more the donor has
-  for (int word : having(pool_, pool_.ngrams.candidates()[donor], kContent)) ++surplus[pool_.stems[word]];
-  for (int word : having(pool_, text_, kContent)) --surplus[pool_.stems[word]];
+std::vector<Edit> Survey::safe_edits() {
+  std::vector<Edit> edits;
+  for (size_t donor = 0; donor < hunks_.size(); ++donor) add_safe_edits(static_cast<int>(donor), edits);
+  return edits;
+}
+
+void Survey::add_safe_edits(int donor, std::vector<Edit>& edits) {
+  surplus_.assign(pool_.ngrams.word_count(), 0);
+  for (int word : having(pool_, pool_.ngrams.candidates()[donor], kContent)) ++surplus_[pool_.stems[word]];
+  for (int word : having(pool_, text_, kContent)) --surplus_[pool_.stems[word]];
 
   const std::vector<Hunk>& hunks = hunks_[donor];
   auto joined = [&](size_t first, size_t last) {
     return Edit{donor,
                 {hunks[first].begin, hunks[last].end, hunks[first].their_begin, hunks[last].their_end}};
   };
-  std::vector<Edit> edits;
   auto offer = [&](const Edit& edit) {
-    if (!moves_half(edit, surplus) && keeps_marks(pool_, text_, edit)) edits.push_back(edit);
+    if (!moves_half(edit) && keeps_marks(pool_, text_, edit)) edits.push_back(edit);
   };
   for (size_t first = 0; first < hunks.size(); ++first) {
     for (size_t last = first; last < std::min(first + kMostHunks, hunks.size()); ++last)
@@ -76,7 +89,6 @@ std::vector<Edit> Survey::safe_edits(int donor) const {
     while (last + 1 < hunks.size() && sentence(hunks[last + 1].begin) == own) ++last;
     if (swappable(joined(first, last))) offer(joined(first, last));
   }
-  return edits;
 }
 
 // Given all of the donor's differences in one sentence: whether they make its version of that sentence.
@@ -93,8 +105,8 @@ bool Survey::witnessed(const Edit& edit) const {
   // Each witness finds this edit; the first is enough.
   if (std::popcount(witnesses) < 2 || std::countr_zero(witnesses) != edit.donor) return false;
   if (count(ours(edit), kContent) && !count(theirs(edit), kWord)) return false;  // it would say less
-  double support = trust(witnesses);
-  if (support < kLeastSupport * trust(holding(ours(edit), edit.hunk))) return false;
+  double support = pool_.trust_in(witnesses);
+  if (support < kLeastSupport * pool_.trust_in(holding(ours(edit), edit.hunk))) return false;
   return (support > kMajority || is_synonym(edit)) && shares_sentence(witnesses, edit.hunk);
 }
 
@@ -108,7 +120,7 @@ bool Survey::is_synonym(const Edit& edit) const {
   };
   return count(ours(edit), kContent) && count(theirs(edit), kContent) &&
          std::ranges::none_of(ours(edit), inflects) &&
-         having(pool_, ours(edit), kGuarded) == having(pool_, theirs(edit), kGuarded);
+         std::ranges::equal(having(pool_, ours(edit), kGuarded), having(pool_, theirs(edit), kGuarded));
 }
 
 // Whether each other pair of neighbours in the sentence stands with the new words in some witness. A word
@@ -127,18 +139,20 @@ bool Survey::shares_sentence(Holders witnesses, const Hunk& hunk) const {
 }
 
 // Whether the edit takes a word from where the donor has moved it, or puts it there, but not both.
-bool Survey::moves_half(const Edit& edit, std::vector<int>& surplus) const {
-  Words removed = having(pool_, ours(edit), kContent), added = having(pool_, theirs(edit), kContent);
-  std::vector<std::pair<int, int>> before;
-  for (const Words* words : {&removed, &added})
-    for (int word : *words) before.emplace_back(pool_.stems[word], surplus[pool_.stems[word]]);
-  for (int word : removed) ++surplus[pool_.stems[word]];
-  for (int word : added) --surplus[pool_.stems[word]];
-  bool half = std::ranges::any_of(before, [&](auto earlier) {
-    int outside = surplus[earlier.first], inside = earlier.second - outside;
-    return inside * outside < 0;
-  });
-  for (auto [stem, value] : before) surplus[stem] = value;
+bool Survey::moves_half(const Edit& edit) {
+  auto stems = [&](std::span<const int> words) {
+    return having(pool_, words, kContent) |
+           std::views::transform([&](int word) { return pool_.stems[word]; });
+  };
+  for (int stem : stems(ours(edit))) --inside_[stem];
+  for (int stem : stems(theirs(edit))) ++inside_[stem];
+  bool half = false;
+  for (std::span<const int> side : {ours(edit), theirs(edit)}) {
+    for (int stem : stems(side)) {
+      half |= inside_[stem] * (surplus_[stem] - inside_[stem]) < 0;
+      inside_[stem] = 0;
+    }
+  }
   return half;
 }
 
@@ -146,12 +160,12 @@ bool Survey::keeps_marks(const Pool& pool, const Words& text, const Edit& edit) 
   std::span<const int> own(text), donor(pool.ngrams.candidates()[edit.donor]);
   auto [begin, end, their_begin, their_end] = edit.hunk;
   auto marks = [&](std::span<const int> words) { return having(pool, words, kMark); };
-  Words removed = marks(own.subspan(begin, end - begin));
-  Words added = marks(donor.subspan(their_begin, their_end - their_begin));
-  if (removed == added) return true;
-  return (removed.size() + added.size()) % 2 == 0 &&
-         marks(own.first(begin)) == marks(donor.first(their_begin)) &&
-         marks(own.subspan(end)) == marks(donor.subspan(their_end));
+  auto removed = marks(own.subspan(begin, end - begin));
+  auto added = marks(donor.subspan(their_begin, their_end - their_begin));
+  if (std::ranges::equal(removed, added)) return true;
+  return (std::ranges::distance(removed) + std::ranges::distance(added)) % 2 == 0 &&
+         std::ranges::equal(marks(own.first(begin)), marks(donor.first(their_begin))) &&
+         std::ranges::equal(marks(own.subspan(end)), marks(donor.subspan(their_end)));
 }
 
 // The candidates that have just these words between the two that surround our side of the hunk.
@@ -166,12 +180,6 @@ Holders Survey::holding(std::span<const int> words, const Hunk& hunk) const {
       found |= Holders{1} << candidate;
   }
   return found;
-}
-
-double Survey::trust(Holders holders) const {
-  double sum = 0;
-  for (; holders; holders &= holders - 1) sum += pool_.trust[std::countr_zero(holders)];
-  return sum;
 }
 
 std::span<const int> Survey::ours(const Edit& edit) const {

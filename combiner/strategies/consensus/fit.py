@@ -9,19 +9,12 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from combiner.strategies.consensus.memory import document_features, habits_of_others, learn_habits
-from combiner.strategies.consensus.model import (
-    Belief,
-    domain_features,
-    first_features,
-    logits,
-    second_features,
-    sigmoid,
-)
+from combiner.strategies.consensus.model import Belief, domain_features
 from combiner.strategies.consensus.parameters import Learned
 from combiner.strategies.consensus.quotes import QuoteStyle
 from combiner.strategies.consensus.recency import Recency
 from combiner.strategies.consensus.search import search
-from combiner.strategies.consensus.table import ORDERS, Floats, Table, passages
+from combiner.strategies.consensus.table import ORDERS, Floats, Table, passages, sigmoid
 from combiner.strategies.consensus.votes import Voters, measure_agreement
 from combiner.strategies.consensus.words import folded_words
 from mtcore.cores import map_on_cores
@@ -49,7 +42,8 @@ def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress)
     agreement = measure_agreement(engines, tables)
     voters = Voters(engines, agreement, np.ones(len(engines), np.float32))
     votes = [voters.votes(table) for table in tables]
-    first_stage, first = _fit_stage(tables, [first_features(own) for own in votes], labels, _FIRST_PENALTY)
+    features = list(map(Table.first_features, tables, votes))
+    first_stage, first = _fit_stage(tables, features, labels, _FIRST_PENALTY)
     voters.trust = _trust(first_stage[:, : len(engines)])
 
     progress("Learning which n-grams are right", 1, 3)
@@ -59,10 +53,10 @@ def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress)
     context = [
         block
         for passage in passages([table.segment for table in tables])
-        for block in document_features(tables[passage], probabilities[passage])
+        for block in document_features(tables[passage], first[passage])
     ]
     features = [
-        second_features(table, own, voters.trust, logit, habit, around)
+        table.second_features(own, voters.trust, logit, habit, around)
         for table, own, logit, habit, around in zip(tables, votes, first, habits, context, strict=True)
     ]
     second_stage, second = _fit_stage(tables, features, labels, _SECOND_PENALTY, refining=True)
@@ -121,7 +115,7 @@ def _fit_stage(
         return regress(chosen, right, penalty, refining=refining)
 
     weights = np.array(map_on_cores(fit_order, range(ORDERS)))
-    return weights, [logits(table, own, weights) for table, own in zip(tables, features, strict=True)]
+    return weights, [table.logits(own, weights) for table, own in zip(tables, features, strict=True)]
 
 
 def _fit_domains(
@@ -169,8 +163,8 @@ def _best_precision(tables: list[Table], labels: list[Labels]) -> Floats:
     """By order, the n-gram precision of the engine with the best mean."""
     counts: dict[str, NDArray[np.float64]] = {}
     for table, right in zip(tables, labels, strict=True):
-        by_order = table.order[2:] == np.arange(ORDERS)[:, None]
-        own = np.array([by_order & right[2:], by_order]) @ table.holds[2:]
+        by_order = np.repeat(np.eye(ORDERS, dtype=bool), np.diff(table.bounds), axis=1)[:, 2:]
+        own = np.array([by_order & right[2:], by_order]) @ table.holds()[2:]
         for at, engine in enumerate(table.engines):
             counts[engine] = counts.get(engine, np.array([[1.0], [2.0]])) + own[:, :, at]
     precisions = [np.asarray(hits / offered, np.float32) for hits, offered in counts.values()]
@@ -185,7 +179,7 @@ def _fit_length(
     pairs = list(zip(tables, beliefs, strict=True))
 
     def length(bonus: float) -> int:
-        return sum(map_on_cores(lambda pair: search(*pair, bonus)[0].length, pairs))
+        return sum(map_on_cores(lambda pair: next(search(*pair, bonus)).length, pairs))
 
     low, high = _BONUS_RANGE
     for _ in track(range(5), "Fitting the length", progress):

@@ -6,14 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from combiner.strategies.consensus.memory import DOCUMENT_FEATURES, Habits, document_features
+from combiner.strategies.consensus.memory import Habits, document_features
 from combiner.strategies.consensus.parameters import Learned
 from combiner.strategies.consensus.recency import RECENCY_FEATURES, Recency
-from combiner.strategies.consensus.table import ORDERS, Floats, Table
-from combiner.strategies.consensus.votes import VOTE_FEATURES, Voters, originality, similarity, vote_features
-from combiner.strategies.consensus.words import SHAPES
-
-_PARTS = 5
+from combiner.strategies.consensus.table import ORDERS, Floats, Table, sigmoid
+from combiner.strategies.consensus.votes import Voters
+from mtcore.native.consensus import CONTEXT_FEATURES
 
 
 class Belief(NamedTuple):
@@ -31,14 +29,7 @@ class PlainVote:
     """The untuned model: an n-gram's share of the votes, with near-duplicate candidates counted once."""
 
     def predict(self, document: Sequence[Table]) -> list[Belief]:
-        return [self._predict(table) for table in document]
-
-    def _predict(self, table: Table) -> Belief:
-        trust = originality(similarity(table.holds))
-        trust /= trust.sum()
-        share = table.holds @ trust
-        hits, offered = (np.bincount(table.order, values, ORDERS) + 1e-6 for values in (share * share, share))
-        return Belief(share, (hits / offered).astype(np.float32), trust)
+        return [Belief(*table.plain_vote()) for table in document]
 
 
 class LearnedVote:
@@ -46,10 +37,9 @@ class LearnedVote:
 
     def __init__(self, engines: Sequence[str], learned: Learned) -> None:
         count = len(engines)
-        width = count + 2 * _PARTS + VOTE_FEATURES + SHAPES + 1 + DOCUMENT_FEATURES
         self._voters = Voters(engines, _array(learned.agreement, count, count), _array(learned.trust, count))
         self._first = _array(learned.first_stage, ORDERS, count + 2)
-        self._second = _array(learned.second_stage, ORDERS, width + 1)
+        self._second = _array(learned.second_stage, ORDERS, CONTEXT_FEATURES + count + 1)
         self._domains = {name: _array(own, count + 2) for name, own in learned.domains.items()}
         self._recency_stage = _array(learned.recency_stage, ORDERS, RECENCY_FEATURES + 1)
         self._recency: Recency | None = None
@@ -60,7 +50,7 @@ class LearnedVote:
         beliefs = []
         for table, (votes, logit) in zip(document, self._tuned_logits(document), strict=True):
             if self._recency:
-                logit = logits(table, self._recency.features(table, votes, logit), self._recency_stage)
+                logit = table.logits(self._recency.features(table, votes, logit), self._recency_stage)
             beliefs.append(Belief(sigmoid(logit), self._precision, self._voters.trust_among(table)))
         return beliefs
 
@@ -78,44 +68,22 @@ class LearnedVote:
         """Each table's votes and logits."""
         votes = [self._voters.votes(table) for table in document]
         first = [
-            logits(table, first_features(own), self._first)
+            table.logits(table.first_features(own), self._first)
             for table, own in zip(document, votes, strict=True)
         ]
-        context = document_features(document, [sigmoid(own) for own in first])
+        context = document_features(document, first)
         for table, own, logit, around in zip(document, votes, first, context, strict=True):
-            habits = self._habits.recall(table)
-            features = second_features(table, own, self._voters.trust, logit, habits, around)
-            logit = logits(table, features, self._second)
+            features = table.second_features(
+                own, self._voters.trust, logit, self._habits.recall(table), around
+            )
+            logit = table.logits(features, self._second)
             if (domain := self._domains.get(table.segment.domain)) is not None:
                 logit = domain_features(own, logit) @ domain[:-1] + domain[-1]
             yield own, logit
 
 
-def first_features(votes: Floats) -> Floats:
-    return np.concatenate([votes, np.log(votes.sum(axis=1, keepdims=True))], axis=1)
-
-
-def second_features(
-    table: Table, votes: Floats, trust: Floats, logit: Floats, habits: Floats, document: Floats
-) -> Floats:
-    """The first stage's logit comes first."""
-    parts = table.ngrams.parts
-    voting = vote_features(table, votes, trust, sigmoid(logit))
-    return np.concatenate([parts(logit), parts(habits), document, voting, table.shapes, votes], axis=1)
-
-
 def domain_features(votes: Floats, logit: Floats) -> Floats:
     return np.concatenate([logit[:, None], votes], axis=1)
-
-
-def logits(table: Table, features: Floats, weights: Floats) -> Floats:
-    """Apply to each row the regression of its order."""
-    by_order = features @ weights[:, :-1].T + weights[:, -1]
-    return np.asarray(by_order[np.arange(len(features)), table.order])
-
-
-def sigmoid(logit: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logit))
 
 
 def _array(values: Sequence[float] | Sequence[Sequence[float]], *shape: int) -> Floats:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from combiner.strategies.consensus.table import Floats, Keys, Table, reference_keys
+from combiner.strategies.consensus.table import Floats, Keys, Table
+from mtcore.native.consensus import ngram_keys
 
 RECENCY_FEATURES = 19
 
@@ -35,21 +36,22 @@ class Recency:
 
     def features(self, table: Table, votes: Floats, logit: Floats) -> Floats:
         """By row. The model's logit comes first."""
-        at = self.keys.searchsorted(table.keys, side="right") - 1
-        sums = self.sums[at] * (self.keys[at] == table.keys)[:, None]
+        own = table.keys()
+        at = self.keys.searchsorted(own, side="right") - 1
+        sums = self.sums[at] * (self.keys[at] == own)[:, None]
         short, long = np.ascontiguousarray((sums[:, :2] / (sums[:, 2:4] + _PRIOR_COUNTS)).T)
         wanted = np.maximum(sums[:, 4] - sums[:, 2], 0)  # written by the user when no engine offered it
         form = votes @ (self.form[:, :-1] / (self.form[:, -1:] + _PRIOR_ROWS)).T * np.float32(30)
-        parts = table.ngrams.parts
+        parts = table.parts
         columns = [logit, parts(short), parts(long), parts(wanted / (wanted + 1)), form, short * logit]
         return np.column_stack(columns)
 
     def after(self, table: Table, votes: Floats, residuals: Floats, correction: str) -> "Recency":
-        written = reference_keys(correction)
-        news = np.zeros((len(table.keys) + len(written), 5), np.float32)
-        news[: len(table.keys), :2], news[: len(table.keys), 2:4] = residuals[:, None], 1
-        news[len(table.keys) :, 4] = 1
-        keys, which = np.unique(np.concatenate([table.keys, written]), return_inverse=True)
+        own, written = table.keys(), ngram_keys(table.pack(correction))
+        news = np.zeros((len(own) + len(written), 5), np.float32)
+        news[: len(own), :2], news[: len(own), 2:4] = residuals[:, None], 1
+        news[len(own) :, 4] = 1
+        keys, which = np.unique(np.concatenate([own, written]), return_inverse=True)
 
         sums = self.sums * _DECAY
         at = self.keys.searchsorted(keys)

@@ -1,13 +1,15 @@
 """What `consensus` knows about a word from its spelling alone."""
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
 from math import log
-from typing import NamedTuple
+from struct import Struct
 
 import regex
 
 from combiner.strategies.consensus.quotes import fold_quotes
-from mtcore.text.tokens import words
+from mtcore.text.languages import base_language
+from mtcore.text.tokens import token_ends, words
 
 EDGE = ""
 """The word before and after every text."""
@@ -33,18 +35,12 @@ _NEGATIONS = {
 }
 _NEGATING = {(language, word) for language, own in _NEGATIONS.items() for word in own.split()}
 
-# What a word is to the guards on editing: the flags of `Role` in native/consensus/survey.h.
+# What a word is to the guards on editing: the flags of `Role` in native/consensus/table.h.
 WORD, CONTENT, GUARDED, MARK, STOP, ABBREVIABLE, CONTINUING = 1, 2, 4, 8, 16, 32, 64
 
-
-class Word(NamedTuple):
-    stem: str
-    role: int
-    shape: tuple[float, ...]
-    """`SHAPES` features for the model."""
-
-
-SHAPES = 7
+_TOKEN, _NO_SHAPE = Struct("qqqI7f"), (0,) * 7
+"""`Token` in native/consensus/table.h."""
+_MOST_KEPT, _LONGEST_KEPT, _MOST_TOKENS_KEPT = 1 << 15, 40, 4
 
 
 def folded_words(text: str) -> list[str]:
@@ -52,8 +48,56 @@ def folded_words(text: str) -> list[str]:
     return words(fold_quotes(text))
 
 
-@lru_cache(maxsize=1 << 16)
-def describe(word: str, language: str) -> Word:
+def word_ends(text: str) -> list[int]:
+    """Where each of the folded words ends."""
+    return token_ends(fold_quotes(text))
+
+
+def packed(text: str, language: str) -> bytes:
+    """The text's tokens between two edges, as native code reads them."""
+    language = base_language(language)
+    known = _vocabulary(language if language in _NEGATIONS else "")
+    return b"".join([known.edge, *map(known.__getitem__, text.split(" ")), known.edge])
+
+
+def packed_length(tokens: bytes) -> int:
+    """Without the edges."""
+    return len(tokens) // _TOKEN.size - 2
+
+
+def packed_words(own: Iterable[str]) -> bytes:
+    """Tokens as they are given, where only their keys matter."""
+    return b"".join(_TOKEN.pack(_key(word), 0, 0, 0, *_NO_SHAPE) for word in own)
+
+
+class _Vocabulary(dict[str, bytes]):
+    """The packed tokens of each stretch between spaces. Most recur, and are cut and described once."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self.edge = _describe(EDGE, language)
+
+    def __missing__(self, stretch: str) -> bytes:
+        own = folded_words(stretch)
+        if own == [stretch]:
+            tokens = _describe(stretch, self._language)
+        else:
+            tokens = b"".join(map(self.__getitem__, own))
+        if len(stretch) <= _LONGEST_KEPT and len(own) <= _MOST_TOKENS_KEPT:
+            if len(self) >= _MOST_KEPT:
+                self.clear()
+            self[stretch] = tokens
+        return tokens
+
+
+_vocabulary = cache(_Vocabulary)
+
+
+def _key(word: str) -> int:
+    return hash(word) or 1  # with the edge's 0, a word and the same word at an edge would share a key
+
+
+def _describe(word: str, language: str) -> bytes:
     lower = word.lower()
     is_word = word.isalpha() or any(map(str.isalnum, word))
     is_number = not word.isalpha() and any(map(str.isdigit, word))
@@ -77,4 +121,4 @@ def describe(word: str, language: str) -> Word:
         word == ",",
         log(1 + len(word)),
     )
-    return Word(lower[:_STEM_LETTERS], role, shape)
+    return _TOKEN.pack(_key(word), hash(lower), hash(lower[:_STEM_LETTERS]), role, *shape)

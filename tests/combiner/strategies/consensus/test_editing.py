@@ -8,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from combiner.strategies.consensus.model import Belief, PlainVote
-from combiner.strategies.consensus.search import Found, search, spell
+from combiner.strategies.consensus.quotes import fold_quotes
+from combiner.strategies.consensus.search import search, spell
 from combiner.strategies.consensus.spacing import respace
 from combiner.strategies.consensus.strategy import Consensus
 from combiner.strategies.consensus.table import Table
-from combiner.strategies.consensus.words import folded_words
+from combiner.strategies.consensus.words import folded_words, word_ends
 from combiner.strategy import Setup
 from mtcore.deadline import Deadline
 from mtcore.text.languages import LanguagePair
+from mtcore.text.tokens import tokenize
 from tests.support import pool
 
 DE_EN, EN_DE = LanguagePair("de", "en"), LanguagePair("en", "de")
@@ -26,12 +28,19 @@ def combine(texts, **options):
     return [found.text for found in Consensus(Setup(tuple(voters.lists))).combine([voters], **options)[0]]
 
 
+def believing(probability, table):
+    trust = np.full(len(table.texts), 1 / len(table.texts), np.float32)
+    return Belief(probability.astype(np.float32), np.full(4, 0.5, np.float32), trust)
+
+
+def sure_of(text, table):
+    return believing(table.matches(text), table)
+
+
 def reachable(texts, wanted, pair=DE_EN):
     """Whether the search arrives at `wanted` when the model is sure of it."""
     table = Table(pool(texts, pair=pair))
-    trust = np.full(len(texts), 1 / len(texts), np.float32)
-    belief = Belief(table.matches(wanted).astype(np.float32), np.full(4, 0.5, np.float32), trust)
-    return spell(table, search(table, belief, 0.5)[0]) == wanted
+    return spell(table, next(search(table, sure_of(wanted, table), 0.5))) == wanted
 
 
 def ngrams(text, longest):
@@ -76,11 +85,11 @@ def test_a_minority_may_offer_a_synonym_and_nothing_more(old, new, allowed):
     changed = base.replace(old, new)
     witnesses = [changed.replace("Today our", "Tonight their"), changed.replace("river bridge", "wide delta")]
     table = Table(pool([base, base, *witnesses, "Something else."], pair=DE_EN))
-    values = np.where(table.matches(changed), 1, -1).astype(np.float32)
-    score, pieces = table.ngrams.edit(
-        table.roles, table.stems, np.full(5, 0.2, np.float32), values, -1, 0, 60
-    )
-    assert (spell(table, Found(score, 0, pieces)) == changed) is allowed
+    edits_of_base = [
+        spell(table, found) for found in search(table, sure_of(changed, table), 0) if not found.start
+    ]
+    assert len(edits_of_base) == 2
+    assert (changed in edits_of_base) is allowed
 
 
 def test_one_engines_stray_word_is_never_added():
@@ -164,20 +173,31 @@ def test_no_result_has_a_seam_or_marks_of_its_own(texts):
 
 @given(variants(), st.integers(0, 99))
 def test_the_running_score_equals_a_fresh_count(texts, seed):
+    texts = [text.replace("7", "six").replace("not", "now") for text in texts]  # these have a bonus
     table = Table(pool(texts))
-    values = np.random.default_rng(seed).normal(size=len(table.keys)).astype(np.float32)
-    trust = np.full(len(texts), 1 / len(texts), np.float32)
-    score, pieces = table.ngrams.edit(table.roles, table.stems, trust, values, -0.25, 0, 60)
-    text = " ".join(word for at, begin, end in pieces for word in folded_words(texts[at])[begin:end])
-    held = table.matches(text)
-    unseen = ngrams(text, 4).total() - held.sum()
-    assert score == pytest.approx(values[held].sum() - 0.25 * unseen, abs=1e-3)
-    assert score >= values @ table.holds[:, 0] - 1e-3
+    belief = believing(np.random.default_rng(seed).random(table.bounds[-1]), table)
+    values = (2 * belief.probability - 1) / 4
+    results = list(search(table, belief, 0))
+    for score, _, pieces in results:
+        text = " ".join(word for at, begin, end in pieces for word in folded_words(texts[at])[begin:end])
+        held = table.matches(text)
+        unseen = ngrams(text, 4).total() - held.sum()
+        assert score == pytest.approx(values[held].sum() - 0.25 * unseen, abs=1e-3)
+    assert results[0].score >= (values @ table.holds()).max() - 2e-3
+
+
+@given(st.text("ab 1-.,'“中文，\n\u0301\u0600\u200d\U0001f1e9", max_size=12) | st.text(max_size=12))
+def test_cutting_at_spaces_first_gives_the_same_tokens(text):
+    table = Table(pool([text]))
+    assert table.lengths == [len(word_ends(text))]
+    held = Counter(table.spell(row) for row in range(table.bounds[1]))
+    assert held == Counter(["", *(token.text for token in tokenize(fold_quotes(text))), ""])
+    assert held.total() == table.matches(text)[: table.bounds[1]].sum()
 
 
 @given(variants())
 def test_the_table_says_who_holds_each_occurrence(texts):
     table = Table(pool(texts))
     for at, text in enumerate(texts):
-        held = Counter(tuple(table.spell(row).split(" ")) for row in np.flatnonzero(table.holds[:, at]))
+        held = Counter(tuple(table.spell(row).split(" ")) for row in np.flatnonzero(table.holds()[:, at]))
         assert held == ngrams(text, 4)
