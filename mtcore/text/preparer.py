@@ -13,6 +13,7 @@ import regex
 from mtcore.models.arrays import load_record, reading, save_record
 from mtcore.models.sequences import Text
 from mtcore.text import tokens as plain
+from mtcore.text.inverted_marks import pair_marks
 from mtcore.text.languages import base_language, is_unspaced
 from mtcore.text.spacing import Spacing, gaps, learn_spacing
 from mtcore.text.subwords import UNSPACED_LETTER, Subwords
@@ -28,6 +29,7 @@ _ELIDING_LANGUAGES = frozenset({"fr", "it", "ca", "oc", "co", "ht", "wa"})
 _AFTER_APOSTROPHE = regex.compile(r"(?<=['’])")
 _BEFORE_APOSTROPHE = regex.compile(r"(?=['’])")
 _LETTERS_AND_APOSTROPHES = regex.compile(r"[\p{L}\p{M}'’]+")
+_MARK_AS_SYMBOL = regex.compile(r"[.:?!][A-Za-z0-9=]|(?<=\s|\p{Lu}\p{Ll}+)[?!] \p{Ll}")
 _UNSPACED_RUN = regex.compile(f"({UNSPACED_LETTER}+)", regex.V1)
 
 
@@ -113,7 +115,24 @@ class Preparer:
         ]
 
     def join(self, words: Sequence[Word], source: str = "") -> tuple[str, list[Span]]:
-        """Space and capitalise the words of a translation of `source`. Gives each word's span too."""
+        """Space and capitalise the words of a translation of `source`. Gives each word's span too.
+
+        Spanish gains the `¿` and `¡` that it lacks. One that nothing closes is dropped: its span is empty.
+        """
+        changes = pair_marks(["" if _is_opaque(word, source) else word.text for word in words], self.language)
+        if not changes.added and not changes.dropped:
+            return self._join(words, source)
+        paired: list[Word] = []
+        counts = []
+        for at, word in enumerate(words):
+            paired += map(Word, changes.added.get(at, ""))
+            paired += [] if at in changes.dropped else [word]
+            counts.append(len(paired))
+        text, written = self._join(paired, source)
+        latest = map([Span(0, 0), *written].__getitem__, counts)
+        return text, [Span(s.end, s.end) if at in changes.dropped else s for at, s in enumerate(latest)]
+
+    def _join(self, words: Sequence[Word], source: str) -> tuple[str, list[Span]]:
         cased = restore_case([word.text for word in words], self.language, source)
         texts = [
             word.text if word.fixed else self._with_apostrophe(text)
@@ -195,6 +214,13 @@ def _normalized(text: str, pieces: list[str]) -> list[str]:
     return [unicodedata.normalize("NFC", p.replace("’", "'") if len(p) > 1 else p) for p in pieces]
 
 
+def _is_opaque(word: Word, source: str) -> bool:
+    """Whether it is fixed, or a copied mark that ends no sentence, as in `a != b` or `press ? for help`."""
+    if word.fixed or word.source is None or word.text not in (".", ":", "?", "!"):
+        return word.fixed
+    return word.text == word.source.of(source) and bool(_MARK_AS_SYMBOL.match(source, word.source.start))
+
+
 def _copied_gap(left: Word, right: Word, source: str) -> str | None:
     """The source's own gap between two neighbours that were both copied, as in `a/b`, `C++` or `x = 1`.
 
@@ -208,4 +234,4 @@ def _copied_gap(left: Word, right: Word, source: str) -> str | None:
         for word, span in ((left, left.source), (right, right.source))
     )
     ends_clause = right.text in (".", ",", ";", ":", "!", "?") and not source[right.source.end :][:1].strip()
-    return gap if copied and not gap.strip() and not ends_clause else None
+    return gap if copied and not gap.strip() and (not ends_clause or _is_opaque(right, source)) else None

@@ -51,6 +51,14 @@ def gaps(words: Sequence[str], spacing: Spacing, unspaced: bool) -> list[str]:
     return ["", *between][: len(words)]
 
 
+def nesting(words: Sequence[str]) -> list[int]:
+    """For each word, 1 if it opens a bracket or a quotation, -1 if it closes one, and otherwise 0."""
+    kinds = _kinds(words)[0]
+    opens = (kind.startswith(OPENING) or _category(kind) == "Ps" for kind in kinds)
+    closes = (kind.startswith(CLOSING) or _category(kind) == "Pe" for kind in kinds)
+    return [one - other for one, other in zip(opens, closes, strict=True)]
+
+
 def _kinds(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """The kind that each word ends as, and starts as. A quotation mark's depends on those before it."""
     ends, starts, awaited = [], [], list[str]()

@@ -76,7 +76,7 @@ def test_a_first_word_loses_its_capital_unless_it_is_a_name():
         ("SAVE AS", "guardar como", "GUARDAR COMO"),
         ("NATO", "la OTAN", "La OTAN"),
         ("IBM的 CPU", "la CPU de IBM", "La CPU de IBM"),
-        ("Stop. Look!", "para . mira !", "Para. Mira!"),
+        ("Stop. Look!", "para . mira !", "Para. ¡Mira!"),
         ("Pens, etc. are here", "lápices , etc . están", "Lápices, etc. están"),
         ("Phones sell", "iPhone vende", "iPhone vende"),
         ("{0} files", "{0} archivos", "{0} archivos"),
@@ -84,6 +84,44 @@ def test_a_first_word_loses_its_capital_unless_it_is_a_name():
 )
 def test_capitals_follow_the_source(source, words, expected):
     assert Preparer.learn([], "es").join([Word(word) for word in words.split()], source)[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("ha pasado algo ?", "¿Ha pasado algo?"),
+        ("¡ salgan .", "Salgan."),
+        ("¿ qué desastre !", "¡Qué desastre!"),
+        ("¿ qué ¿ quieres ?", "¿Qué quieres?"),
+        ("¿ Tom , ¿ vienes ?", "Tom, ¿vienes?"),
+        ("ya voy . está el Sr. Gil ? ven !", "Ya voy. ¿Está el Sr. Gil? ¡Ven!"),
+        ("es el último , no ?", "Es el último, ¿no?"),
+        ("si lo sabes ya , por qué preguntas ?", "Si lo sabes ya, ¿por qué preguntas?"),
+        ('¿ dijo " basta ! " ayer ?', '¿Dijo "¡basta!" ayer?'),
+        ("en serio ? !", "¡¿En serio?!"),
+        ("nació en 1510 ( ? ) .", "Nació en 1510 (?)."),
+    ],
+)
+def test_spanish_marks_come_in_pairs(words, expected):
+    spanish = Preparer.learn([], "es")
+    given = [Word(word) for word in words.replace("Sr.", "Sr .").split()]
+    text, spans = spanish.join(given, "One. Two? Three!" if "Gil" in words else "One")
+    assert text == expected
+    for word, span in zip(given, spans, strict=True):
+        assert span.of(text).lower() in ((word.text, "") if word.text in "¿¡" else (word.text.lower(),))
+
+
+@pytest.mark.parametrize("source", ["Use a != b", "Press ? for help", "Ask Yahoo! first", "See a.php?id=1"])
+def test_a_mark_that_is_a_symbol_is_not_paired(source):
+    spanish = Preparer.learn([], "es")
+    words = [Word(source[start:end], Span(start, end)) for _, start, end in spanish.tokens(source)]
+    assert spanish.join(words, source)[0] == source
+
+
+def test_pairing_leaves_fixed_spans_and_other_languages_alone():
+    words = [Word("¿", fixed=True), Word("va"), Word("?")]
+    assert Preparer.learn([], "es").join(words, "Go?")[0] == "¿¿Va?"
+    assert Preparer.learn([], "pt").join(words[1:], "Go?")[0] == "Va?"
 
 
 def test_a_fixed_span_is_one_token_and_is_never_recased():
