@@ -11,7 +11,7 @@ from dataclasses import replace
 import regex
 
 from engines.protection.edits import Edit, Rewrite, edited
-from engines.protection.repair import marked, repair, restore_lost, untranslated
+from engines.protection.repair import marked, repair, restore_lost, set_apart, untranslated
 from mtcore.text.languages import base_language
 from mtcore.text.placeholders import REPAIRED, is_icu_syntax, locate, protected_spans
 from mtcore.types import Alignment, FixedSpan, Hypothesis, NBest, Segment, Span
@@ -41,6 +41,7 @@ class Masked:
         places = locate(list(self._targets), mended.text)
         edits = [(span, self._targets[span.of(mended.text)]) for span in places]
         restored = edited(mended, [*edits, *self._misplaced_capital(mended.text)])
+        restored = set_apart(self._original, restored, Rewrite(mended.text, edits).after)
         links = (Alignment(self._rewrite.backward(link.source), link.target) for link in restored.alignments)
         restored = repair(self._original, replace(restored, alignments=tuple(links)))
         return restored if mended.text == hypothesis.text else marked(restored)

@@ -11,6 +11,7 @@ from engines.protection.edits import Edit, Rewrite, edited
 from mtcore.text.languages import is_unspaced
 from mtcore.text.placeholders import (
     REPAIRED,
+    find_placeholders,
     holds_spans,
     keeps_its_order,
     locate,
@@ -26,6 +27,7 @@ LIKENESS = 60
 MAX_SEARCHES = 32
 """Each search for remains reads the whole text, so further lost spans are simply inserted."""
 
+_REACH = 80  # characters to each side, which hold most placeholders whole
 _CHUNK = regex.compile(r"\S*[^\s.,;:!?]")
 
 
@@ -33,15 +35,60 @@ def repair(segment: Segment, hypothesis: Hypothesis) -> Hypothesis:
     """A hypothesis that holds the segment's spans, marked as repaired if it did not."""
     if holds_spans(segment, hypothesis.text):
         return hypothesis
+    hypothesis = _unwrapped(segment, hypothesis)
+    hypothesis = set_apart(segment, hypothesis, _places(segment, hypothesis.text))
     mended = _reorder(segment, restore_lost(segment, hypothesis, stray_codes(segment, hypothesis.text)))
+    mended = set_apart(segment, mended, _places(segment, mended.text))
     if not holds_spans(segment, mended.text):
         # The engine's stray braces or percent signs have joined up with what was put back.
         signs = regex.finditer(r"[%{}\[\]]", hypothesis.text)
-        plain = edited(hypothesis, [(Span(*sign.span()), "") for sign in signs])
+        kept = {at for span in _places(segment, hypothesis.text) for at in range(*span)}
+        plain = edited(hypothesis, [(Span(*sign.span()), "") for sign in signs if sign.start() not in kept])
         mended = _reorder(segment, restore_lost(segment, plain, []))
     if not holds_spans(segment, mended.text):
         mended = untranslated(segment)
     return marked(mended)
+
+
+def set_apart(segment: Segment, hypothesis: Hypothesis, places: Sequence[Span]) -> Hypothesis:
+    """Put a space where a span has fused with its neighbour: `50%` and `%d` would read as `50%%` and `d`.
+
+    A copied span may touch what it touches in the source.
+    """
+    text, source = hypothesis.text, segment.text
+    touching = set()
+    for (start, end), target in protected_spans(segment):
+        if source[start:end] == target:
+            touching |= {source[max(0, start - 1) : end], source[start : end + 1]}
+    edits = []
+    since = 0
+    for start, end in places:
+        for at, contact in (start, text[start - 1 : end]), (end, text[start : end + 1]):
+            left, right = text[max(since, at - _REACH) : at], text[at : at + _REACH]
+            if contact not in touching and _fuse(left, right):
+                edits.append((Span(at, at), " "))
+                since = at
+    return edited(hypothesis, edits) if edits else hypothesis
+
+
+def _fuse(left: str, right: str) -> bool:
+    if not (left[-1:].strip() and right[:1].strip()):
+        return False
+    apart, together = (
+        [span.of(text) for span in find_placeholders(text)] for text in (f"{left}\n{right}", left + right)
+    )
+    return apart != together
+
+
+def _unwrapped(segment: Segment, hypothesis: Hypothesis) -> Hypothesis:
+    """An engine may double the braces of a placeholder, which makes it another one."""
+    targets = {fixed.target for fixed in protected_spans(segment)}
+    inner = ((span, span.of(hypothesis.text)[1:-1]) for span in stray_codes(segment, hypothesis.text))
+    return edited(hypothesis, [(span, code) for span, code in inner if code and code in targets])
+
+
+def _places(segment: Segment, text: str) -> list[Span]:
+    return locate([fixed.target for fixed in protected_spans(segment)], text)
 
 
 def marked(hypothesis: Hypothesis) -> Hypothesis:
@@ -57,7 +104,7 @@ def restore_lost(segment: Segment, hypothesis: Hypothesis, strays: Sequence[Span
     """Put each lost span in place of its remains, else of a stray, else where it probably belongs."""
     text = hypothesis.text
     taken = bytearray(len(text))
-    for span in [*locate([fixed.target for fixed in protected_spans(segment)], text), *strays]:
+    for span in [*_places(segment, text), *strays]:
         taken[span.start : span.end] = b"\1" * (span.end - span.start)
     spare = list(reversed(strays))
     edits: list[Edit] = []

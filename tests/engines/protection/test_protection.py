@@ -57,6 +57,20 @@ async def test_a_damaged_mask_is_restored_once_and_the_candidate_marked(damage):
     assert REPAIRED in best.features
 
 
+@pytest.mark.parametrize(
+    ("source", "given", "expected"),
+    [
+        ("Save 50% %d times", "Ahorre 50%Zq1z veces", "Ahorre 50% %d veces"),
+        ("Get 50% {item}", "Un 50%zq 1", "Un 50% {item}"),
+        ("Pay US$ {0} or 20 %", "Pague US$Zq1z o 20 %", "Pague US$ {0} o 20 %"),
+        ("At www.a.org 50% off", "EnZq1z50% menos", "En www.a.org 50% menos"),
+        ("It is 100%% ({0}).", "Es 100Zq1z (Zq2z).", "Es 100%% ({0})."),
+    ],
+)
+async def test_a_restored_span_does_not_fuse_with_its_neighbour(source, given, expected):
+    assert (await answer(Protection(Scripted(lambda text: given)), source))[0].text == expected
+
+
 async def test_sound_hypotheses_come_before_repaired_ones():
     engine = Scripted(lambda text: (Hypothesis("Paquete llega."), Hypothesis(text)))
     first, second = await answer(Protection(engine), PARCEL)
@@ -103,6 +117,8 @@ async def test_unnumbered_codes_keep_their_order():
         (VALVE, "Gira la Relief Valve despacio.", "Gira la válvula de alivio despacio."),
         (VALVE, "Gira la despacio.", "Gira la válvula de alivio despacio."),
         ("Hello {name}!", "¡Hola {Nombre}!", "¡Hola {name}!"),
+        ("Hello {name}!", "¡Hola {{name}}!", "¡Hola {name}!"),
+        ("Save 50% %d times", "Ahorre 50%%d veces", "Ahorre 50% %d veces"),
         ("Copied %1$s.", "Copiado % 1 $ s.", "Copiado %1$s."),
         ("See https://a.org/help.", "Vea https://a.org/ayuda.", "Vea https://a.org/help."),
         ("Write to ana@a.org.", "Escriba a.", "Escriba a ana@a.org."),
