@@ -1,19 +1,18 @@
 """Parallel corpora: reading them, leaving out pairs that would teach nothing, and sparing some for tuning."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from mtcore.errors import InputError
 from mtcore.syntax.conllu import is_conllu, read_conllu
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import iter_lines, read_lines, require_equal_lengths
+from mtcore.text.lines import read_lines, require_equal_lengths
 from mtcore.text.tokens import words
+from mtcore.text.tsv import Row, read_rows
 from mtcore.types import Alignment
-
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 MOST_TOKENS = 200
 MOST_CHARACTERS = 2000
@@ -47,7 +46,9 @@ def read_corpus(
     if holds_documents(source):
         corpus = screen(read_documents(source, target, languages, encoding))
     else:
-        corpus = screen(_read_sides(source, target, encoding) if target else _read_columns(source, encoding))
+        corpus = screen(
+            _read_sides(source, target, encoding) if target else _read_columns(source, languages, encoding)
+        )
     if not corpus.pairs:
         raise InputError(f"{source} holds no usable sentence pair{describe_skipped(corpus, ': ')}")
     return corpus
@@ -93,26 +94,37 @@ def _read_side(path: Path, encoding: str) -> list[str]:
     )
 
 
-def _read_columns(path: Path, encoding: str) -> Iterator[SentencePair]:
-    """Spreadsheets quote every cell, or those that hold quotation marks, which they then double."""
-    rows = [_cells(line, path, number) for number, line in enumerate(iter_lines(path, encoding), 1)]
-    all_quoted = len(rows) > 1 and all(_QUOTED.fullmatch(cell) for row in rows for cell in row if cell)
+def _read_columns(path: Path, languages: LanguagePair, encoding: str) -> Iterator[SentencePair]:
+    rows = read_rows(read_lines(path, encoding))
+    (source, target), first = _choose_columns(rows, languages)
+    for line, cells in rows[first:]:
+        if len(cells) == 1 and cells[0]:
+            raise InputError(
+                f"{path}, line {line}: no tab between source and target; for two files, give both"
+            )
+        if any("\r" in cell for cell in cells[1:-1]):
+            raise InputError(f"{path}, line {line}: rows end in CR alone; save it with LF or CRLF line ends")
+        yield SentencePair(*(cells[at] if at < len(cells) else "" for at in (source, target)))
 
-    def unquoted(cell: str) -> str:
-        is_quoted = all_quoted or ('""' in cell[1:-1] and _QUOTED.fullmatch(cell))
-        return cell[1:-1].replace('""', '"') if is_quoted else cell
 
-    return (SentencePair(unquoted(source), unquoted(target)) for source, target in rows)
+def _choose_columns(rows: Sequence[Row], languages: LanguagePair) -> tuple[Sequence[int], int]:
+    """The source's and the target's, and the first row below any headings.
 
+    Without headings they are the first two that hold more than numbers, which Tatoeba puts before each side.
+    """
+    from mtcore.documents.headings import TITLE_ROWS, find_columns  # slow to import
 
-def _cells(line: str, path: Path, number: int) -> tuple[str, str]:
-    """Further columns, such as Tatoeba's attributions, are ignored."""
-    source, tab, rest = line.partition("\t")
-    if source.strip() and not tab:
-        raise InputError(f"{path}, line {number}: no tab between source and target; for two files, give both")
-    if "\t" in rest.partition("\r")[2]:
-        raise InputError(f"{path}, line {number}: rows end in CR alone; save it with LF or CRLF line ends")
-    return source.strip(), rest.partition("\t")[0].strip()
+    for at, row in enumerate(rows[:TITLE_ROWS]):
+        if columns := find_columns(row.cells, languages):
+            return columns, at + 1
+    width = max((len(row.cells) for row in rows), default=0)
+    columns_with_text = (
+        at
+        for at in range(width)
+        if any(cells[at] and not cells[at].isdecimal() for _, cells in rows if at < len(cells))
+    )
+    chosen = list(islice(columns_with_text, 2))
+    return chosen if len(chosen) == 2 else (0, 1), 0
 
 
 def _fault(pair: SentencePair) -> str | None:

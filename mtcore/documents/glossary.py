@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from mtcore.documents.language_marks import best_language, read_language
+from mtcore.documents.headings import TITLE_ROWS, find_columns
+from mtcore.documents.language_marks import read_language
 from mtcore.documents.saved import XML_DECLARATION, Saved
 from mtcore.documents.tbx import read_tbx
 from mtcore.errors import InputError
@@ -16,9 +17,6 @@ from mtcore.text.tokens import Token, tokenize, words
 from mtcore.types import FixedSpan, Segment, Span
 
 Key = tuple[str, ...]
-
-_SOURCE_HEADINGS = ("source", "source term", "term", "src")
-_TARGET_HEADINGS = ("target", "target term", "translation", "tgt")
 
 
 class Glossary:
@@ -96,8 +94,8 @@ def read_glossary(content: bytes, name: str, pair: LanguagePair, encoding: str =
 def _read_table(text: str, name: str, pair: LanguagePair) -> Iterator[tuple[str, str]]:
     """Two columns, or as many as there are under headings that name languages, or `source` and `target`."""
     rows = _rows(text, name)
-    for at, (_, cells) in enumerate(rows[:10]):  # a title may come first
-        if columns := _columns(cells, pair):
+    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        if columns := find_columns(cells, pair):
             yield from (
                 (row[columns[0]], row[columns[1]]) for _, row in rows[at + 1 :] if len(row) > max(columns)
             )
@@ -132,16 +130,6 @@ def _rows(text: str, name: str) -> list[tuple[int, list[str]]]:
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: malformed CSV: {error}") from None
     return rows
-
-
-def _columns(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
-    def column(language: str, names: Sequence[str]) -> int | None:
-        named = next((at for at, heading in enumerate(headings) if heading.lower() in names), None)
-        coded = best_language(headings, language)
-        return named if coded is None else coded
-
-    source, target = column(pair.source, _SOURCE_HEADINGS), column(pair.target, _TARGET_HEADINGS)
-    return None if source is None or target is None or source == target else (source, target)
 
 
 def _is_language_heading(heading: str) -> bool:

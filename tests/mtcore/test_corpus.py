@@ -36,6 +36,38 @@ def test_quoting_by_a_spreadsheet_is_undone_and_quotation_marks_are_kept(tmp_pat
     ]
 
 
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (['"Qty:\t4"\t"Cant.:\t4"', "Yes\tSí"], [("Qty:\t4", "Cant.:\t4"), ("Yes", "Sí")]),
+        (['Bin 9\t"Caja\t9"'], [("Bin 9", "Caja\t9")]),
+        (['"Lid', 'open"\tAbierta', '"Yes, sir"\tSí'], [("Lid\nopen", "Abierta"), ("Yes, sir", "Sí")]),
+        (['"Yes, sir"\t"Sí, señor"', "No\tNo"], [("Yes, sir", "Sí, señor"), ("No", "No")]),
+        (['"Go.\t«Ve.', 'Now."\tYa.»'], [('"Go.', "«Ve."), ('Now."', "Ya.»")]),
+        (['Go\t"Ve', 'Now"\tYa', "No\tNo"], [("Go", '"Ve'), ('Now"', "Ya"), ("No", "No")]),
+        (['"Go\tVe"\tCC', "No\tNo\tCC"], [('"Go', 'Ve"'), ("No", "No")]),
+        (['"Go"\t"Ve"', "No\tNo"], [('"Go"', '"Ve"'), ("No", "No")]),
+    ],
+)
+def test_a_quoted_cell_may_hold_tabs_and_lines_but_a_stray_mark_joins_nothing(tmp_path, lines, expected):
+    pairs = read_corpus(write_lines(tmp_path / "a.tsv", lines), None, EN_ES).pairs
+    assert [(pair.source, pair.target) for pair in pairs] == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Phrases, March", "id\tes-MX\ten", "a\tSí\tYes"],
+        ["Español\tEnglish (US)", "Sí\tYes"],
+        ["1276\tYes\t2481\tSí"],
+    ],
+)
+def test_headings_choose_the_columns_and_numbers_are_passed_over(tmp_path, lines):
+    assert read_corpus(write_lines(tmp_path / "a.tsv", lines), None, EN_ES).pairs == [
+        SentencePair("Yes", "Sí")
+    ]
+
+
 def test_a_blank_line_keeps_its_place_and_is_counted(tmp_path):
     source = write_lines(tmp_path / "a.en", ["one", "", "left\rright"])
     target = write_lines(tmp_path / "a.es", ["uno", "dos", "tres"])
