@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO
 
 from typer import Argument, Option
 
-from mtcore.errors import InputError, PlaitError
+from mtcore.errors import EngineError, InputError, PlaitError
 from mtcore.progress import Progress, silent
 from mtcore.text.languages import LanguagePair
 from plait.api import Translating
@@ -122,7 +122,10 @@ def _responses(
         try:
             response = translator.send(request, timeout)
         except PlaitError as error:
-            raise type(error)(f"from line {done + 1} on: {error}" if done else str(error)) from None
+            if not done:
+                raise
+            kind = EngineError if isinstance(error, EngineError) else PlaitError  # which sets the exit code
+            raise kind(f"from line {done + 1} on: {error}") from None
         for report in response.reports:
             if report.error and report.engine not in remarked:
                 remarked.add(report.engine)

@@ -1,10 +1,15 @@
 import json
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.servers import ServerProcess, write_config
+from mtcore.errors import EngineError, InputError, PlaitError
+from mtcore.progress import silent
 from plait import AccessError, Client, ClientTls, DeadlineError, UnknownModelError
+from plait.cli.translate import _responses
+from plait.messages import Request, Response
 from tests.stubs import CASA, HOUSE, certificate, python_engine
 from tests.support import EN_ES, plait, write_lines
 
@@ -128,3 +133,20 @@ def test_check_names_what_a_strategy_lacks(tmp_path):
     assert (
         "base" in plait("check", "--config", write_config(tmp_path / "plait.toml", tables), status=2).stderr
     )
+
+
+@pytest.mark.parametrize("base", [EngineError, InputError])
+def test_an_error_of_a_plug_in_names_the_first_line_that_was_not_translated(base):
+    class QuotaError(base):
+        def __init__(self, used, most):
+            super().__init__(f"{used} of {most} used")
+
+    def send(request, timeout):
+        if request.contents == ["two"]:
+            raise QuotaError(9, 9)
+        return Response((), "model", ())
+
+    requests = [Request([line], "en", "es") for line in ("one", "two")]
+    with pytest.raises(PlaitError, match="from line 2 on: 9 of 9 used") as raised:
+        list(_responses(SimpleNamespace(send=send), requests, None, silent))
+    assert isinstance(raised.value, EngineError) == (base is EngineError)
