@@ -14,7 +14,7 @@ from mtcore.documents.saved import Saved
 from mtcore.documents.sentences import Sentence, find_sentences, shift
 from mtcore.documents.splice import Edit, Piece
 from mtcore.documents.syntax import UNWRITABLE
-from mtcore.errors import LimitError
+from mtcore.errors import InputError, LimitError
 from mtcore.text.languages import same_language
 from mtcore.text.sentences import gap_after, trim
 from mtcore.types import Hypothesis, Segment, Span
@@ -152,6 +152,14 @@ class Document(ABC):
         if spelled.isascii() or not passage.owner or self.saved.holds(spelled):
             return spelled
         return "".join(c if self.saved.holds(c) else f"&#{ord(c)};" for c in spelled)
+
+
+def mixed_languages(options: DocumentOptions, held: str) -> InputError:
+    """The refusal to add one language's translations to a file that keeps another's."""
+    return InputError(
+        f"{options.name} holds translations into {held}, not {options.pair.target}: "
+        f"translate it into {held}, or replace them with --retranslate"
+    )
 
 
 def _clean(hypothesis: Hypothesis) -> Hypothesis:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mtcore.deadline import Deadline
-from mtcore.documents.document import Document, Outcome
+from mtcore.documents.document import Document, Outcome, mixed_languages
 from mtcore.documents.its import output
 from mtcore.documents.language_marks import best_language, read_language
 from mtcore.documents.options import DocumentOptions
@@ -13,7 +13,6 @@ from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
 from mtcore.documents.saved import Saved
 from mtcore.documents.splice import Edit, insertion, splice
-from mtcore.errors import InputError
 from mtcore.text.lines import as_one_line
 from mtcore.text.placeholders import find_placeholders, keeps_its_order
 from mtcore.types import Span
@@ -37,10 +36,7 @@ class Po(Document):
         language = read_language(self._declared.get("Language"))
         self._is_relabelled = bool(language) and best_language([language], options.pair.target) is None
         if self._is_relabelled and len(self._passages) < len(messages):
-            raise InputError(
-                f"{options.name} holds translations into {language}, not {options.pair.target}: "
-                f"translate it into {language}, or retranslate it"
-            )
+            raise mixed_languages(options, self._declared["Language"])
         declared = None if self._is_relabelled else Plurals.parse(self._declared.get("Plural-Forms", ""))
         self._plurals = declared or Plurals.of(options.pair.target)
         super().__init__(
@@ -55,13 +51,16 @@ class Po(Document):
             texts = [
                 splice(source, outcome.edits) for source, outcome in zip(entry.sources, own, strict=True)
             ]
-            if list(map(_ordered_codes, texts)) != list(map(_ordered_codes, entry.sources)):
+            is_in_order = list(map(_ordered_codes, texts)) == list(map(_ordered_codes, entry.sources))
+            if not is_in_order:
                 name = entry.sources[0][:40]
                 self.warnings.append(
                     f"{self.options.name}: {name!r} left untranslated: its % codes changed order"
                 )
-            elif all(outcome.is_complete for outcome in own):
+            if is_in_order and all(outcome.is_complete for outcome in own):
                 edits += [*self._mark(entry, own, model), self._fill(entry, *texts)]
+            elif self._is_relabelled:  # what it has is in the old language
+                edits.append(self._fill(entry, *("" for _ in texts)))
         if not edits:
             return self.saved.write(self.saved.text)
         saved = self.saved

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from mtcore.deadline import Deadline
-from mtcore.documents.document import Document, Outcome
+from mtcore.documents.document import Document, Outcome, mixed_languages
 from mtcore.documents.flows import read_passages
 from mtcore.documents.its import output
 from mtcore.documents.its.annotations import Annotations
@@ -51,41 +51,52 @@ def is_unchecked(unit: Unit) -> bool:
 
 class Xliff(Document):
     def __init__(self, saved: Saved, tree: Tree, options: DocumentOptions, deadline: Deadline) -> None:
-        self._tree = tree
+        self._tree, self.options = tree, options
         dialect = XliffDialect(
             Annotations(tree, options.linked_files.get, deadline), options, saved.is_unicode
         )
         self._is_version_2 = dialect.is_version_2
         self._passages: dict[Unit, list[Passage]] = {}
-        self._with_translations: set[Element] = set()
-        for unit in dialect.units():
+        self._outdated: set[Unit] = set()
+        for unit in self._for_target(list(dialect.units())):
+            deadline.check()
             is_translated = has_translation(tree, unit)
-            passages = (
-                []
-                if is_translated and not options.retranslate
-                else read_passages(dialect, unit.source, unit.scope)
-            )
+            stated = unit.target.get("lang", XML) if unit.target else None
+            if is_translated and unit.scope.translate and (other := self._other_language(unit, stated)):
+                if not options.retranslate:
+                    raise mixed_languages(options, other)
+                self._outdated.add(unit)
+            if is_translated and not options.retranslate:
+                continue
+            passages = read_passages(dialect, unit.source, unit.scope)
             if passages or (unit.scope.translate and not is_translated and unit.source.children):
                 self._passages[unit] = passages
-            elif is_translated and unit.scope.translate and not options.retranslate:
-                self._with_translations.add(self._declarer(unit))
         ids = {element.get("id") for element in tree.root.subtree()}
         self._new_ids = (name for number in count(1) if (name := f"mt{number}") not in ids)
         super().__init__(
             saved, [p for passages in self._passages.values() for p in passages], options, deadline
         )
 
+    def _for_target(self, units: list[Unit]) -> list[Unit]:
+        """Where a document has a `file` for each language, the others are left alone."""
+        own = [unit for unit in units if not self._other_language(unit)]
+        return own if any(unit.file.get("target-language") for unit in own) else units
+
     def _assemble(self, outcomes: Sequence[Outcome], model: str) -> bytes | str:
         by_passage = {outcome.passage: outcome for outcome in outcomes}
         edits: list[Edit] = []
-        declarers: dict[Element, None] = {}
+        declarers: dict[Element, Unit] = {}
         for unit, passages in self._passages.items():
             own = [by_passage[passage] for passage in passages]
             if all(outcome.is_complete for outcome in own):
-                declarers[self._declarer(unit)] = None
+                declarers[self._declarer(unit)] = unit
                 edits += self._set_target(unit, own, model)
-        for declarer in declarers:
-            edits += self._declare_language(declarer)
+            elif unit in self._outdated and unit.target:
+                edits.append(Edit(unit.target.source, []))
+                if self._is_version_2:
+                    edits += set_attributes(self.saved.text, unit.element, {"state": "initial"})
+        for unit in declarers.values():
+            edits += self._declare_language(unit)
         return self.saved.write(splice(self.saved.text, edits))
 
     def _set_target(self, unit: Unit, outcomes: Sequence[Outcome], model: str) -> Iterator[Edit]:
@@ -122,31 +133,21 @@ class Xliff(Document):
             attributes |= {a.name: a.value for a in unit.target.attributes.values() if a.local not in _STALE}
         if space := unit.source.get("space", XML):
             attributes["xml:space"] = space
-        declarer = self._declarer(unit)
-        is_mixed = declarer in self._with_translations and self._other_language(declarer)
-        if is_mixed and not self._is_version_2:
-            attributes["xml:lang"] = self.options.pair.target
-        else:
-            attributes.pop("xml:lang", None)
+        attributes.pop("xml:lang", None)
         return attributes
 
     def _declarer(self, unit: Unit) -> Element:
         """The element that names the unit's target language."""
         return self._tree.root if self._is_version_2 else unit.file
 
-    def _other_language(self, declarer: Element) -> str | None:
-        declared = read_language(declarer.get("trgLang") or declarer.get("target-language"))
+    def _other_language(self, unit: Unit, stated: str | None = None) -> str | None:
+        declarer = self._declarer(unit)
+        declared = read_language(stated or declarer.get("trgLang") or declarer.get("target-language"))
         return declared if best_language([declared], self.options.pair.target) is None else None
 
-    def _declare_language(self, declarer: Element) -> list[Edit]:
+    def _declare_language(self, unit: Unit) -> list[Edit]:
         name, target = "trgLang" if self._is_version_2 else "target-language", self.options.pair.target
-        other = self._other_language(declarer)
-        if other and declarer in self._with_translations:
-            self.warnings.append(
-                f"{self.options.name} keeps translations into {other} beside the new ones into {target}: "
-                f"translate it into {other}, or retranslate it"
-            )
-            return []
+        declarer, other = self._declarer(unit), self._other_language(unit)
         if other:
             self.warnings.append(f"{self.options.name}: its target language was {other}, and is now {target}")
         is_right = not other and read_language(declarer.get(name))

@@ -136,3 +136,10 @@ def test_plain_text_becomes_utf_8_when_its_encoding_cannot_hold_the_translation(
     document = opened("café".encode("cp1252"), PLAIN, encoding="windows-1252")
     assert document.write([Hypothesis("咖啡")]) == "咖啡".encode()
     assert "it is UTF-8" in document.warnings[0]
+
+
+def test_retranslating_into_another_language_leaves_nothing_in_the_old_one():
+    french = catalogue("fr", 'msgid "Yes"\nmsgstr "Oui"\n\nmsgid "Hi"\nmsgstr "Salut"\n')
+    written = translated(french, PO, {"Yes": None, "Hi": "Hola"}, retranslate=True)
+    assert 'msgid "Yes"\nmsgstr ""' in written
+    assert "Language: es" in written

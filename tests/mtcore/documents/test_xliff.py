@@ -4,10 +4,11 @@ import pytest
 from lxml import etree
 
 from mtcore.documents.formats import XLIFF, XML
+from mtcore.documents.language_marks import read_language
 from mtcore.errors import InputError
 from mtcore.types import Hypothesis
 from tests.documents import opened, sent, shout, translated
-from tests.support import shared
+from tests.support import EN_ES, shared
 
 MARKED = 'state="needs-review-translation" state-qualifier="mt-suggestion"'
 
@@ -145,11 +146,26 @@ def test_another_target_language_is_reported():
     empty = opened(version_1("<source>Hi</source>", languages=french), XLIFF)
     assert 'target-language="es"' in empty.write([Hypothesis("Hola")])
     assert "was fr, and is now es" in empty.warnings[0]
-    begun = opened(
-        version_1("<source>Hi</source>", "<source>Yes</source><target>Oui</target>", languages=french), XLIFF
-    )
-    assert '<target xml:lang="es"' in begun.write([Hypothesis("Hola")])
-    assert "keeps translations into fr" in begun.warnings[0]
+
+
+@pytest.mark.parametrize(("declared", "stated"), [('target-language="fr"', ""), ("", 'xml:lang="fr"')])
+def test_translations_into_another_language_are_refused_unless_they_are_replaced(declared, stated):
+    units = "<source>Hi</source>", f"<source>Yes</source><target {stated}>Oui</target>"
+    begun = version_1(*units, languages=f'source-language="en" {declared}')
+    with pytest.raises(InputError, match=r"holds translations into fr, not es: .*--retranslate"):
+        opened(begun, XLIFF)
+    written = translated(begun, XLIFF, retranslate=True)
+    assert 'target-language="es"' in written
+    assert "Oui" not in written
+    assert '"fr"' not in written
+    assert "Oui" not in translated(begun, XLIFF, {"Hi": "Hola", "Yes": None}, retranslate=True)
+
+
+def test_of_a_file_for_each_language_only_the_target_language_is_translated():
+    file = '<file target-language="{}"><body><trans-unit><source>Hi</source></trans-unit></body></file>'
+    written = translated(f"<xliff>{file.format('fr')}{file.format('es')}</xliff>", XLIFF)
+    assert file.format("fr") in written
+    assert written.count(">HI<") == 1
 
 
 @pytest.mark.parametrize("document", [version_1("<source>Hi</source>"), version_2("Hi")])
@@ -180,7 +196,9 @@ def test_real_files_come_back_with_every_unit_and_inline_code(retranslate):
     added = 0
     for path in paths:
         before = etree.fromstring(path.read_bytes())
-        after = etree.fromstring(translated(path.read_bytes(), XLIFF, retranslate=retranslate))
+        marks = before.xpath("//@trgLang | //@target-language | //*[local-name()='target']/@xml:lang")
+        pair = EN_ES if retranslate else EN_ES._replace(target=read_language([*marks, ""][0]) or "es")
+        after = etree.fromstring(translated(path.read_bytes(), XLIFF, pair=pair, retranslate=retranslate))
         assert canonical(after, "source") == canonical(before, "source"), path.name
         if not retranslate:
             kept = [
