@@ -2,9 +2,11 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from combiner.provenance import carry_alignments, contributors, similarities
+from combiner.recall import RECALLED, Recall
 from combiner.screen.pool import screen
 from combiner.screen.spans import span_source
 from combiner.strategy import Setup, Strategy
@@ -42,11 +44,18 @@ class Combiner:
         self.weights = weights
         self.screening = screening
         self.depth = strategy.depth
+        self._recall: Recall | None = None
         identity = (setup.engines, sorted(setup.options.items()), screening, weights and weights.signature)
         self.signature = f"{strategy.name}:{zlib.crc32(repr(identity).encode()):08x}"
 
     def with_weights(self, weights: Weights) -> "Combiner":
         return Combiner(type(self.strategy), self.setup, weights, screening=self.screening)
+
+    def recalling(self, recall: Recall, version: int) -> "Combiner":
+        """A copy whose answer is a correction wherever one fits."""
+        combiner = copy(self)
+        combiner._recall, combiner.signature = recall, f"{self.signature}@{version}"
+        return combiner
 
     def combine(self, pools: Sequence[Pool], nbest: int = 1, deadline: Deadline = NEVER) -> list[Answer]:
         """One answer a pool. It has no hypotheses when no candidate is left: see `why_empty`."""
@@ -65,13 +74,20 @@ class Combiner:
             results = iter([()] * len(voting))
         for pool in document:
             if self._can_translate(pool):
-                kept = _checked(next(results), pool)[:nbest] if pool.lists else next(results)
+                kept = _checked(next(results), pool) if pool.lists else next(results)
+                kept = self._led_by_correction(kept, pool)[:nbest]
                 in_time = (result for rank, result in enumerate(kept) if not (rank and deadline.expired))
                 yield Answer(tuple(self._described(result, pool) for result in in_time), pool)
             elif pool.segment.text.strip() or pool.failures or pool.rejections:
                 yield Answer((), pool)
             else:
                 yield Answer((Hypothesis(pool.segment.text),), pool)
+
+    def _led_by_correction(self, results: NBest, pool: Pool) -> NBest:
+        text = self._recall and self._recall.translation(pool)
+        if not text or not holds_spans(pool.segment, text):
+            return results
+        return (Hypothesis(text, engines=(RECALLED,)), *(own for own in results if own.text != text))
 
     def _can_translate(self, pool: Pool) -> bool:
         """A strategy with a base model needs no candidate."""

@@ -1,8 +1,9 @@
 """What a stream of corrections teaches one combination in one target language.
 
-It learns at two speeds. Each correction at once updates the strategy's memory, and now and then the
-strategy is tuned on them all. Either is used only while it does no worse on the latest corrections, each
-of which is translated before it is learned from.
+A corrected source is answered with its correction from then on. For other text it learns at two speeds.
+Each correction at once updates the strategy's memory, and now and then the strategy is tuned on them all.
+Either is used only while it does no worse on the latest corrections, each of which is translated before it
+is learned from.
 """
 
 from collections import deque
@@ -12,6 +13,7 @@ import numpy as np
 
 from combiner.combiner import Combiner, prepare
 from combiner.confidence import chrf_scores
+from combiner.recall import Recall
 from combiner.tune import tune
 from combiner.weights import Weights
 from mtcore.progress import Progress, silent
@@ -77,11 +79,13 @@ class Learner:
         self._follower = Follower(configured.with_weights(learned) if learned else configured, self._metric)
         self.untried = 0
         """The corrections since the last tuning."""
-        self._followed = 0
+        self._followed = self._remembered = 0
 
     @property
     def combiner(self) -> Combiner:
-        return self._follower.combiner
+        if not self._history:
+            return self._follower.combiner
+        return self._follower.combiner.recalling(Recall.of(reversed(self._history)), self._remembered)
 
     @property
     def weights(self) -> Weights | None:
@@ -99,11 +103,12 @@ class Learner:
         return min(len(self._history) // 3, _HELD_OUT, self._followed)
 
     def remember(self, example: Example) -> bool:
-        """Keep a correction for the next tuning only, and say whether it is usable."""
+        """Keep a correction to serve again and to tune on, and say whether it is usable."""
         own = self._configured
         pool = prepare(example.pool, own.setup.engines, own.depth, own.screening)
         if usable := bool(pool.lists) and not is_careless(Example(pool, example.reference)):
             self._history.append(Example(pool, example.reference))
+            self._remembered += 1
         return usable
 
     def learn(self, example: Example) -> bool:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +7,7 @@ from combiner.combiner import Combiner
 from combiner.strategies.consensus.strategy import Consensus
 from combiner.strategy import Setup
 from combiner.tune import tune
-from mtcore.types import Example
+from mtcore.types import Example, FixedSpan, Span
 from plait.feedback.learner import Learner
 from plait.kinds import strategy_class
 from tests.simulated import ENGINES, simulate
@@ -88,3 +89,17 @@ def test_merged_weights_count_each_fit_by_its_size(tuned):
     assert merged["habits"].keys() == earlier["habits"].keys() | later["habits"].keys()
     weights = tuned.weights.model_copy(update={"parameters": merged})
     assert share_right(tuned.with_weights(weights), simulate(50, seed=9)) > 0.8
+
+
+def test_a_corrected_sentence_comes_back_corrected_unless_a_term_forbids_it():
+    learner, voters = Learner(Combiner(Consensus, Setup(("a", "b"))), "es"), pool(["El camión es rojo."] * 2)
+    signature = learner.combiner.signature
+    learner.learn(Example(voters, "El camión es azul."))
+    learner.learn(Example(voters, "El camión es carmesí."))
+    first, second = learner.combiner.combine([voters], nbest=2)[0].hypotheses
+    assert (first.text, first.engines) == ("El camión es carmesí.", ("corrections",))
+    assert second.text == "El camión es rojo."
+    assert learner.combiner.signature != signature
+
+    with_term = replace(voters, segment=replace(voters.segment, fixed=(FixedSpan(Span(0, 1), "rojo"),)))
+    assert learner.combiner.combine([with_term])[0].hypotheses[0].text == "El camión es rojo."
