@@ -51,11 +51,11 @@ class Document(ABC):
         source, target = options.pair
         segments: list[Segment] = []
         for passage in passages:
+            deadline.check()
             self._sentences[passage] = []
             if passage.language != source and same_language(passage.language, target):
                 continue
-            for sentence in find_sentences(passage, target, options.name, options.glossary):
-                deadline.check()
+            for sentence in find_sentences(passage, target, options.name, options.glossary, deadline):
                 if len(segments) == options.most_segments:
                     raise LimitError(
                         f"{options.name} has too many segments: limits.segments is {len(segments)}"

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.embedded import split_embedded
 from mtcore.documents.passage import Characters, Kind, Mark, Passage, Term
 from mtcore.documents.passage_reader import fill
 from mtcore.documents.syntax import CDATA
-from mtcore.documents.tree import Aside, Attribute, Element, Node, Text, Tree
+from mtcore.documents.tree import Attribute, Element, Node, Text, Tree
 from mtcore.types import Span
 
 LONGEST_ATOM = 500  # characters; more is a passage in its own right, and ends the sentence
@@ -60,12 +61,16 @@ class Dialect(ABC):
     def translates(self, text: Text, scope: Scope) -> bool:
         return scope.translate
 
+    def is_content(self, characters: Characters) -> bool:
+        """Whether they make their flow a passage."""
+        return characters.cdata or bool(characters.raw.strip())
+
     def is_cdata_writable(self) -> bool:
         """Whether any character can be written in CDATA, where no reference can."""
         return True
 
 
-@dataclass
+@dataclass(slots=True)
 class _Flow:
     owner: Element
     scope: Scope
@@ -90,33 +95,38 @@ class _Open(NamedTuple):
     role: Role | Kind
 
 
-def read_passages(dialect: Dialect, root: Element, scope: Scope, stand_ins: bool = True) -> list[Passage]:
+def read_passages(
+    dialect: Dialect, root: Element, scope: Scope, stand_ins: bool = True, deadline: Deadline = NEVER
+) -> list[Passage]:
     """The passages in an element, in source order. One passage may lie inside a code of another."""
-    walk = _Walk(dialect, stand_ins)
+    walk = _Walk(dialect, stand_ins, deadline)
     stack = [walk.enter(root, Role.BLOCK, scope, _Flow(root, scope))]
     while stack:
         top = stack[-1]
-        match next(top.children, None):
-            case Element() as element:
-                stack.append(walk.enter(element, dialect.role(element), top.scope, top.flow))
-            case Text() as text:
-                walk.add_text(text, top.scope, top.flow)
-            case Aside(source):
-                is_stray_tag = dialect.tree.source[source.start + 1] not in "!?"
-                top.flow.add(Mark(Kind.POINT, source, locked=is_stray_tag), source)
-            case None:
-                walk.leave(stack.pop())
+        for node in top.children:
+            deadline.check()
+            if isinstance(node, Text):
+                walk.add_text(node, top.scope, top.flow)
+            elif isinstance(node, Element):
+                stack.append(walk.enter(node, dialect.role(node), top.scope, top.flow))
+                break
+            else:
+                is_stray_tag = dialect.tree.source[node.source.start + 1] not in "!?"
+                top.flow.add(Mark(Kind.POINT, node.source, locked=is_stray_tag), node.source)
+        else:
+            walk.leave(stack.pop())
     return sorted(walk.passages, key=lambda passage: passage.source.start)
 
 
 class _Walk:
-    def __init__(self, dialect: Dialect, stand_ins: bool) -> None:
+    def __init__(self, dialect: Dialect, stand_ins: bool, deadline: Deadline) -> None:
+        self._deadline = deadline
         self._dialect, self._tree, self._stand_ins = dialect, dialect.tree, stand_ins
         self.passages: list[Passage] = []
 
     def enter(self, element: Element, role: Role | Kind, outer: Scope, flow: _Flow) -> _Open:
         scope = self._dialect.scope(element, outer)
-        for attribute, its_scope in self._dialect.attributes(element, scope):
+        for attribute, its_scope in self._dialect.attributes(element, scope) if element.attributes else ():
             self._add_attribute(attribute, its_scope)
         is_foreign = not scope.translate or scope.language != flow.scope.language
         if role is Role.INLINE and not flow.scope.translate:
@@ -171,11 +181,13 @@ class _Walk:
         self.passages.append(fill(passage, [Characters(raw, domain=scope.domain)]))
 
     def _finish(self, flow: _Flow) -> None:
+        if not flow.items:
+            return
         items, flow.items = flow.items, []
         cdata, flow.cdata = flow.cdata, None
-        content = [item for item in items if isinstance(item, Mark) or item.cdata or item.raw.strip()]
-        if not any(isinstance(item, Characters) for item in content):
+        if not any(isinstance(item, Characters) and self._dialect.is_content(item) for item in items):
             return
+        content = [item for item in items if isinstance(item, Mark) or item.cdata or item.raw.strip()]
         passage = Passage(Span(flow.start, flow.end), flow.scope.language, self._tree.syntax, flow.owner)
         if cdata and len(content) == 1 and self._dialect.is_cdata_writable():
             passage, items = Passage(cdata, flow.scope.language, CDATA, flow.owner), content
@@ -185,4 +197,4 @@ class _Walk:
                 for item in items
                 for part in (split_embedded(item, passage.syntax) if isinstance(item, Characters) else [item])
             ]
-        self.passages.append(fill(passage, items, self._stand_ins))
+        self.passages.append(fill(passage, items, self._stand_ins, self._deadline))

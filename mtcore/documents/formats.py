@@ -7,11 +7,12 @@ from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.document import Document
 from mtcore.documents.its.categories import local_markup
 from mtcore.documents.its.links import Links, split_reference
-from mtcore.documents.its.rules import find_rules
+from mtcore.documents.its.rules import find_rules, may_hold_its
 from mtcore.documents.markup import Markup, parse
 from mtcore.documents.options import DocumentOptions
 from mtcore.documents.plain import PlainText
 from mtcore.documents.po import Po
+from mtcore.documents.saved import HTML_DECLARATION, XML_DECLARATION, Saved
 from mtcore.documents.tree import Tree
 from mtcore.documents.xliff import Xliff
 from mtcore.errors import InputError, LimitError
@@ -45,7 +46,9 @@ def open_document(
     _refuse_too_many_tags(content, options)
     linked = {split_reference(name)[0]: file for name, file in options.linked_files.items()}
     options = replace(options, linked_files=linked)  # as links are, so that ./rules.xml is rules.xml
-    saved, tree = parse(content, mime_type == HTML, options.name, options.encoding, options.markup_depth)
+    saved, tree = parse(
+        content, mime_type == HTML, options.name, options.encoding, options.markup_depth, deadline
+    )
     # Taken for any XML, XLIFF would have its sources overwritten.
     return (Xliff if mime_type == XLIFF or tree.root.local == "xliff" else Markup)(
         saved, tree, options, deadline
@@ -78,7 +81,10 @@ def linked_files_of(path: Path, content: bytes, mime_type: str, encoding: str = 
     mime_type = standard_type(mime_type)
     if mime_type in (PLAIN, PO):
         return {}
-    return gather_linked_files(parse(content, mime_type == HTML, str(path), encoding)[1], path.parent)
+    declaration = HTML_DECLARATION if mime_type == HTML else XML_DECLARATION
+    if not may_hold_its(text := Saved.read(content, str(path), encoding, declaration).text):
+        return {}
+    return gather_linked_files(parse(text, mime_type == HTML, str(path))[1], path.parent)
 
 
 def gather_linked_files(tree: Tree, folder: Path) -> dict[str, bytes]:

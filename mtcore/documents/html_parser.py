@@ -9,20 +9,20 @@ import html
 import re
 from dataclasses import dataclass, field
 
-import regex
-
+from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.html_elements import BLOCKS, ESCAPABLE_TEXT, HEADINGS, METADATA, RAW_TEXT, VOID, names
 from mtcore.documents.syntax import Syntax, escape_text
 from mtcore.documents.tree import MARKUP_DEPTH, XHTML, Aside, Attribute, Element, Text, Tree, too_deep
 from mtcore.types import Span
 
 _ATTRIBUTE = r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?"""
-_ATTRIBUTES = regex.compile(_ATTRIBUTE, regex.ASCII)
-_TOKEN = regex.compile(
-    rf"""<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+)(?:{_ATTRIBUTE}|\s|/(?!>))*+(?P<close>/?>)?
+_ATTRIBUTES = re.compile(_ATTRIBUTE, re.ASCII)
+_ANY_ATTRIBUTE = _ATTRIBUTE.replace("([", "(?:[")  # `re` mistreats groups within a possessive repeat
+_TOKEN = re.compile(
+    rf"""(?:<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+)(?:{_ANY_ATTRIBUTE}|\s|/(?!>))*+(?P<close>/?>)?)
     | (?P<aside><!--(?:-?>|.*?(?:--!?>|\Z)) | <[!?/][^>]*+>?)
     | (?:[^<]++|<(?![a-zA-Z!?/]))++""",
-    regex.ASCII | regex.DOTALL | regex.VERBOSE,
+    re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _SCRIPT_STATE = re.compile(r"<!(?=--)|-->|</?script(?=[\s/>])", re.ASCII | re.IGNORECASE)
 _SYNTAX = Syntax(
@@ -35,6 +35,7 @@ _FOREIGN = {"svg": "http://www.w3.org/2000/svg", "math": "http://www.w3.org/1998
 _HOLD_HTML = names("foreignobject desc title mi mo mn ms mtext")
 _TABLE_PARTS = names("caption colgroup tbody tfoot thead tr td th")
 _SCOPE = names("applet caption html marquee object table td template th foreignobject")
+_BUTTON_SCOPE = _SCOPE | {"button"}
 _TABLE_SCOPE = names("html table template")
 _SPECIAL = BLOCKS | _SCOPE | _TABLE_PARTS | names("body button head noscript select")
 _ITEM_SCOPE = _SPECIAL - names("address div p")
@@ -66,20 +67,19 @@ _IMPLIED_PARENTS = {
 }
 
 
-def parse_html(source: str, name: str, depth: int = MARKUP_DEPTH) -> Tree:
+def parse_html(source: str, name: str, depth: int = MARKUP_DEPTH, deadline: Deadline = NEVER) -> Tree:
     builder = _Builder(source, name, depth)
     at = 0
     while token := _TOKEN.match(source, at):
-        span = Span(*token.span())
-        at = span.end
-        if token["aside"] or (token["name"] and not token["close"]):
-            builder.add_aside(span)
-        elif not token["name"]:
-            builder.add_text(span)
-        elif token["slash"]:
-            builder.end(token["name"].lower(), span)
+        deadline.check()
+        span = Span(at, at := token.end())
+        slash, tag, close, aside = token.groups()
+        if not close:
+            (builder.add_aside if aside or tag else builder.add_text)(span)
+        elif slash:
+            builder.end(tag.lower(), span)
         else:
-            at = builder.start(token)
+            at = builder.start(tag.lower(), span, token)
     return Tree(name, source, builder.finish(), _SYNTAX, is_html=True)
 
 
@@ -97,14 +97,13 @@ class _Builder:
             self.stack[-1].children.append(Aside(span))
 
     def add_text(self, span: Span) -> None:
-        if not span.of(self.source).isspace() and len(self.stack) <= 2:
+        if len(self.stack) <= 2 and not span.of(self.source).isspace():
             self._reach("body", span.start)
         if self.stack:
             self.stack[-1].children.append(Text(span))
 
-    def start(self, tag: regex.Match[str]) -> int:
+    def start(self, name: str, span: Span, tag: re.Match[str]) -> int:
         """Open an element, and return where the next token begins."""
-        name, span = tag["name"].lower(), Span(*tag.span())
         if name in ("html", "head", "body"):
             if name in self.frame:
                 self.add_aside(span)
@@ -117,7 +116,8 @@ class _Builder:
             self._reach("head" if name in METADATA else "body", span.start)
         self._end_implied(name, span.start)
         element = self._open(name, span)
-        _read_attributes(tag, element)
+        if span.end - span.start > len(name) + len("<>"):
+            _read_attributes(tag, element)
         if name in VOID if element.namespace == XHTML else tag["close"] == "/>":
             self._close_from(len(self.stack) - 1, span.end)
         elif name in RAW_TEXT or name in ESCAPABLE_TEXT:
@@ -127,6 +127,9 @@ class _Builder:
         return span.end
 
     def end(self, name: str, span: Span) -> None:
+        if len(self.stack) > 2 and self.stack[-1].name == name:  # as nearly every end tag does
+            self.stack.pop().end_tag = span
+            return
         scope = _TABLE_SCOPE if name in _TABLE_PARTS or name == "table" else _SCOPE
         level = self._find(HEADINGS if name in HEADINGS else {name}, scope if name in _SPECIAL else _SPECIAL)
         if name == "template":
@@ -155,7 +158,7 @@ class _Builder:
         if name in _ENDS:
             while (level := self._find(*_ENDS[name])) is not None:
                 self._close_from(level, at)
-        if name in BLOCKS and (level := self._find({"p"}, _SCOPE | {"button"})) is not None:
+        if name in BLOCKS and (level := self._find({"p"}, _BUTTON_SCOPE)) is not None:
             self._close_from(level, at)
         if name in HEADINGS and self.stack[-1].name in HEADINGS:
             self._close_from(len(self.stack) - 1, at)
@@ -187,12 +190,12 @@ class _Builder:
         del self.stack[level:]
 
 
-def _read_attributes(tag: regex.Match[str], element: Element) -> None:
+def _read_attributes(tag: re.Match[str], element: Element) -> None:
     for found in _ATTRIBUTES.finditer(tag.string, tag.end("name"), tag.start("close")):
         name, group = found[1].lower(), found.lastindex or 1
         span = Span(*found.span(group)) if group > 1 else Span(found.end(), found.end())
         value = _SYNTAX.decode(span.of(tag.string))
-        quote = {2: '"', 3: "'"}.get(group, "")
+        quote = tag.string[span.start - 1] if group in (2, 3) else ""
         element.attributes.setdefault(name, Attribute(name, "", value, span, quote, element))
 
 

@@ -1,5 +1,6 @@
 """One translated sentence, with the source's inline markup in it."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -85,9 +86,10 @@ def _place(
     probed: Iterable[tuple[Span, str]],
 ) -> Iterator[tuple[Code, int]]:
     text, cuts = hypothesis.text, {at for _, at in codes}
-    source = _tokens(segment.text, cuts, [atom.source for atom in atoms])
+    uncut = tokenize(segment.text)
+    source = _tokens(segment.text, uncut, cuts, [atom.source for atom in atoms])
     whole = _with_placeholders([atom.target for atom in atoms], text)
-    target = _tokens(text, _cuts_within_words(segment.text, cuts, text), whole)
+    target = _tokens(text, tokenize(text), _carry_cuts(_parted(uncut, cuts), text), whole)
     if max(len(source), len(target)) > MOST_TOKENS:
         edges = [*(token.start for token in target), len(text)]
         return ((code, edges[at * len(target) // len(segment.text)]) for code, at in codes)
@@ -106,25 +108,35 @@ def _with_placeholders(atoms: Sequence[Span], text: str) -> list[Span]:
     return [*atoms, *(span for span in find_placeholders(text) if taken.isdisjoint(range(*span)))]
 
 
-def _tokens(text: str, cuts: set[int], whole: Sequence[Span]) -> list[Token]:
+def _tokens(text: str, tokens: list[Token], cuts: set[int], whole: Sequence[Span]) -> list[Token]:
     """Tokens that are cut at `cuts`, except that each span of `whole` is one."""
-    edges = {edge for token in tokenize(text) for edge in token[1:]} | cuts
+    if not whole and not _parted(tokens, cuts):
+        return tokens
+    edges = {edge for token in tokens for edge in token[1:]} | cuts
     edges -= {at for span in whole for at in range(*span)}
     edges |= {edge for span in whole for edge in span}
     parts = (Token(text[start:end], start, end) for start, end in pairwise(sorted(edges)))
     return [part for part in parts if part.text.strip()]
 
 
-def _cuts_within_words(source: str, cuts: set[int], text: str) -> set[int]:
+def _parted(tokens: Sequence[Token], cuts: set[int]) -> list[tuple[Token, int]]:
+    """Each cut that falls inside a token, with that token."""
+    following = ((bisect_right(tokens, at, key=lambda token: token.end), at) for at in sorted(cuts))
+    return [
+        (tokens[found], at) for found, at in following if found < len(tokens) and tokens[found].start < at
+    ]
+
+
+def _carry_cuts(parted: Sequence[tuple[Token, int]], text: str) -> set[int]:
     """Tags inside a word carry over where the word was copied, and for an initial that opens the sentence."""
-    inner: dict[str, list[int]] = {}
-    for word in tokenize(source):
-        if within := [at - word.start for at in range(word.start + 1, word.end) if at in cuts]:
-            inner[word.text] = within
-    if not inner:
+    if not parted:
         return set()
+    inner = defaultdict(list)
+    for word, at in parted:
+        inner[word.text].append(at - word.start)
     carried = {token.start + at for token in tokenize(text) for at in inner.get(token.text, ())}
-    return carried | ({1} if 1 in cuts and source[:2].isalpha() and text[:2].isalpha() else set())
+    first, at = parted[0]
+    return carried | ({1} if at == 1 and first.text[:2].isalpha() and text[:2].isalpha() else set())
 
 
 def _find_probed(probed: Iterable[tuple[Span, str]], target: Sequence[Token]) -> Iterator[Alignment]:

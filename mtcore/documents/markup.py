@@ -1,9 +1,10 @@
 """HTML and XML documents."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from mtcore.deadline import Deadline
+from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.document import Document, Outcome
 from mtcore.documents.flows import read_passages
 from mtcore.documents.html_parser import parse_html
@@ -12,25 +13,41 @@ from mtcore.documents.its.annotations import Annotations
 from mtcore.documents.its.categories import local_markup
 from mtcore.documents.its.dialect import ItsDialect
 from mtcore.documents.options import DocumentOptions
+from mtcore.documents.passage import Characters
 from mtcore.documents.saved import HTML_DECLARATION, XML_DECLARATION, Saved
 from mtcore.documents.splice import set_attributes, splice
 from mtcore.documents.tree import MARKUP_DEPTH, Element, Tree
 from mtcore.documents.xml_parser import parse_xml
 from mtcore.types import Hypothesis
 
+_LETTER_OR_REFERENCE = re.compile(r"[^\W\d]|&")
+
 
 def parse(
-    content: bytes | str, is_html: bool, name: str, encoding: str = "utf-8", depth: int = MARKUP_DEPTH
+    content: bytes | str,
+    is_html: bool,
+    name: str,
+    encoding: str = "utf-8",
+    depth: int = MARKUP_DEPTH,
+    deadline: Deadline = NEVER,
 ) -> tuple[Saved, Tree]:
     saved = Saved.read(content, name, encoding, HTML_DECLARATION if is_html else XML_DECLARATION)
-    return saved, (parse_html if is_html else parse_xml)(saved.text, name, depth)
+    return saved, (parse_html if is_html else parse_xml)(saved.text, name, depth, deadline)
+
+
+class _Prose(ItsDialect):
+    """Passes over what can hold no word, such as most cells of a table of figures."""
+
+    def is_content(self, characters: Characters) -> bool:
+        return _LETTER_OR_REFERENCE.search(characters.raw) is not None
 
 
 class Markup(Document):
     def __init__(self, saved: Saved, tree: Tree, options: DocumentOptions, deadline: Deadline) -> None:
         self._tree = tree
-        dialect = ItsDialect(Annotations(tree, options.linked_files.get, deadline), options, saved.is_unicode)
-        super().__init__(saved, read_passages(dialect, tree.root, dialect.outermost()), options, deadline)
+        dialect = _Prose(Annotations(tree, options.linked_files.get, deadline), options, saved.is_unicode)
+        passages = read_passages(dialect, tree.root, dialect.outermost(), deadline=deadline)
+        super().__init__(saved, passages, options, deadline)
 
     def _assemble(self, outcomes: Sequence[Outcome], model: str) -> bytes | str:
         attributes: dict[Element, dict[str, str]] = defaultdict(dict)

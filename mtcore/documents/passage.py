@@ -95,4 +95,6 @@ class Passage:
         yield self._spelled(at, span.end)
 
     def _spelled(self, start: int, end: int) -> str:
+        if not self.spellings:
+            return self.text[start:end]
         return "".join(self.spellings.get(at, self.text[at]) for at in range(start, end))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
+from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.embedded import split_embedded
 from mtcore.documents.passage import Characters, Code, Kind, Mark, Passage
 from mtcore.documents.splice import Piece
@@ -17,9 +18,11 @@ _WIDE_GAP = regex.compile(r"(?<=[\p{Ll},] )( +)(?=\p{Ll})")
 _GRAPHEME = regex.compile(r"\X")
 
 
-def fill(passage: Passage, items: Sequence[Characters | Mark], stand_ins: bool = True) -> Passage:
+def fill(
+    passage: Passage, items: Sequence[Characters | Mark], stand_ins: bool = True, deadline: Deadline = NEVER
+) -> Passage:
     """Give an empty passage its content. Without `stand_ins`, objects leave no trace in the text."""
-    _Reader(passage, stand_ins).read(items)
+    _Reader(passage, stand_ins).read(items, deadline)
     return passage
 
 
@@ -41,9 +44,10 @@ class _Reader:
         self._last = ""
         self._open: list[tuple[Mark, Code]] = []
 
-    def read(self, items: Sequence[Characters | Mark]) -> None:
+    def read(self, items: Sequence[Characters | Mark], deadline: Deadline) -> None:
         previous: Characters | Mark | None = None
-        for item, upcoming in zip(items, self._upcoming(items), strict=True):
+        for item, upcoming in zip(items, self._upcoming(items, deadline), strict=True):
+            deadline.check()
             if isinstance(item, Characters):
                 self._add_characters(item)
             else:
@@ -59,10 +63,11 @@ class _Reader:
             previous = item
         self._passage.text = "".join(self._parts)
 
-    def _upcoming(self, items: Sequence[Characters | Mark]) -> list[str]:
+    def _upcoming(self, items: Sequence[Characters | Mark], deadline: Deadline) -> list[str]:
         """For each item, the first few characters from it on."""
         upcoming = [""]
         for item in reversed(items):
+            deadline.check()
             text = self._passage.syntax.decode(item.raw) if isinstance(item, Characters) else ""
             if isinstance(item, Mark) and item.kind is Kind.ATOM:
                 text = item.text

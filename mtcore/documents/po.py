@@ -8,6 +8,7 @@ from mtcore.documents.document import Document, Outcome, mixed_languages
 from mtcore.documents.its import output
 from mtcore.documents.language_marks import best_language, read_language
 from mtcore.documents.options import DocumentOptions
+from mtcore.documents.passage import Passage
 from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
@@ -23,16 +24,18 @@ MACHINE_MADE = "# Machine-translated by "
 class Po(Document):
     def __init__(self, content: bytes | str, options: DocumentOptions, deadline: Deadline) -> None:
         saved = Saved.read(content, options.name, options.encoding, PO_DECLARATION)
-        entries = list(parse_po(saved.text, options.name))
+        entries = list(parse_po(saved.text, options.name, deadline))
         self._newline = "\r\n" if "\r\n" in saved.text else "\n"
         self._header = next((entry for entry in entries if entry.is_header), None)
         self._declared = header_fields(self._header.translations[0].value) if self._header else {}
         messages = [entry for entry in entries if entry is not self._header]
-        self._passages = {
-            entry: [message_passage(source, options.pair.source, options.domain) for source in entry.sources]
-            for entry in messages
-            if options.retranslate or not any(found.value for found in entry.translations)
-        }
+        self._passages: dict[Entry, list[Passage]] = {}
+        for entry in messages:
+            deadline.check()
+            if options.retranslate or not any(found.value for found in entry.translations):
+                self._passages[entry] = [
+                    message_passage(text, options.pair.source, options.domain) for text in entry.sources
+                ]
         language = read_language(self._declared.get("Language"))
         self._is_relabelled = bool(language) and best_language([language], options.pair.target) is None
         if self._is_relabelled and len(self._passages) < len(messages):

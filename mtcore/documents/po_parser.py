@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mtcore.deadline import NEVER, Deadline
 from mtcore.errors import InputError
 from mtcore.types import Span
 
@@ -46,7 +47,7 @@ class Entry:
         return [found for name, found in self.fields.items() if name.startswith("msgstr")]
 
 
-def parse_po(text: str, name: str) -> Iterator[Entry]:
+def parse_po(text: str, name: str, deadline: Deadline = NEVER) -> Iterator[Entry]:
     """The entries, without the obsolete ones, which are comments."""
     entry, keyword = Entry(), ""
 
@@ -54,6 +55,7 @@ def parse_po(text: str, name: str) -> Iterator[Entry]:
         return InputError(f"{name}, line {text.count(chr(10), 0, at) + 1}: malformed PO: {cause}")
 
     for line in (line for line in _LINE.finditer(text) if not line[0].isspace()):
+        deadline.check()
         strings = _STRINGS.fullmatch(line[0])
         if not strings and not line[0].lstrip().startswith("#"):
             raise refusal(line.start(), "expected a keyword and a quoted string, or a comment")

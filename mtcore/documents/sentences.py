@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from mtcore.deadline import Deadline
 from mtcore.documents.glossary import Glossary
 from mtcore.documents.passage import Code, Kind, Passage
 from mtcore.text.languages import LanguagePair
@@ -21,13 +22,14 @@ class Sentence:
 
 
 def find_sentences(
-    passage: Passage, target: str, document: str, glossary: Glossary | None
+    passage: Passage, target: str, document: str, glossary: Glossary | None, deadline: Deadline
 ) -> Iterator[Sentence]:
     """The sentences that have something to translate."""
     fixed = fixed_spans(passage)
     fixed_starts = [span.start for span, _ in fixed]
     code_starts = [code.span.start for code in passage.codes]
     for span in sentence_spans(passage):
+        deadline.check()
         inside = fixed[bisect_left(fixed_starts, span.start) : bisect_left(fixed_starts, span.end)]
         segment = Segment(
             span.of(passage.text),
@@ -65,6 +67,8 @@ def fixed_spans(passage: Passage) -> list[FixedSpan]:
 
 def domain_at(passage: Passage, span: Span) -> str:
     """The domain in which most of the span lies."""
+    if len(passage.domains) == 1:
+        return passage.domains[0][1]
     first = max(0, bisect_right(passage.domains, span.start, key=lambda change: change[0]) - 1)
     changes = passage.domains[first : bisect_left(passage.domains, span.end, key=lambda change: change[0])]
     ends = [*(start for start, _ in changes[1:]), span.end]

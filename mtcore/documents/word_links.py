@@ -42,11 +42,20 @@ STEPS = {(1, 1): 2.0, (1, -1): 2.0, (1, -2): 1.0, (1, 2): 0.6, (2, 1): 0.6, (2, 
 """How much a link is supported by another that lies so many source and target words on."""
 UNSUPPORTED = 0.1
 
+_UNLINKED = np.exp([UNLINKED_SMALL, UNLINKED_SMALL, UNLINKED_SMALL, UNLINKED_CONTENT])
+_BY_CLASS = np.full((4, 4), SMALL_FOR_CONTENT)
+_BY_CLASS[_PUNCTUATION, :] = _BY_CLASS[:, _PUNCTUATION] = WORD_FOR_PUNCTUATION
+np.fill_diagonal(_BY_CLASS, [SMALL_FOR_SMALL, SMALL_FOR_SMALL, SMALL_FOR_SMALL, 0])
+_STEPS, _STEP_WEIGHTS = np.array(list(STEPS)), np.array(list(STEPS.values()))
+_MARGIN = 3  # the longest step
+
 
 class Side(NamedTuple):
     forms: list[str]
+    lengths: NDArray[np.int_]
     classes: NDArray[np.int_]
-    meanings: NDArray[np.bool_]
+    meanings: NDArray[np.int64]
+    """A bit for each meaning that the word has as a function word."""
     capitals: NDArray[np.int_]
     """1 or -1; 0 where a capital says nothing."""
 
@@ -61,22 +70,23 @@ def link_words(
     """For each source token and each target token, about how likely it is that they are linked."""
     one, other = _describe(source, pair.source), _describe(target, pair.target)
     scores = _looks(one, other)
-    scores += HINTED * _grid(source, target, hinted) * (other.classes == _CONTENT)
-    given = _grid(source, target, reported)
-    # Within a reported phrase, looks still decide which word is which.
-    scores += REPORTED * (2 * given - (given.any(axis=1, keepdims=True) | given.any(axis=0)))
-    affinity = np.exp(scores)
-    spare = [
-        np.exp(np.where(side.classes == _CONTENT, UNLINKED_CONTENT, UNLINKED_SMALL)) for side in (one, other)
-    ]
-    rows, columns = (np.linspace(0, 1, 2 * len(side) + 1)[1::2] for side in (source, target))
-    near = np.exp(DISTANCE * np.abs(rows[:, None] - columns) * scores.size**0.25)
-    links = _balance(affinity * near, *spare)
+    if hinted:
+        scores += HINTED * _grid(source, target, hinted) * (other.classes == _CONTENT)
+    if reported:
+        given = _grid(source, target, reported)
+        # Within a reported phrase, looks still decide which word is which.
+        scores += REPORTED * (2 * given - (given.any(axis=1, keepdims=True) | given.any(axis=0)))
+    rows, columns = ((np.arange(len(side)) + 0.5) / len(side) for side in (source, target))
+    half_near = np.exp(np.abs(rows[:, None] - columns) * (DISTANCE * scores.size**0.25 / 2))
+    affinity = np.exp(scores) * half_near
+    spare = _UNLINKED[one.classes], _UNLINKED[other.classes]
+    neighbours = _neighbours(*scores.shape)
+    links = _balance(affinity * half_near, *spare)
     for _ in range(3):
-        links = _balance(affinity * np.sqrt(near) * _support(links), *spare)
-    # A word that one reported phrase leaves over still belongs to that phrase.
-    spread: Matrix = links + 0.2 * given / np.maximum(1, given.sum(axis=0))
-    return spread
+        links = _balance(affinity * _support(links, neighbours), *spare)
+    if reported:  # a word that one reported phrase leaves over still belongs to that phrase
+        links += 0.2 * given / np.maximum(1, given.sum(axis=0))
+    return links
 
 
 @lru_cache(maxsize=20_000)
@@ -88,39 +98,41 @@ def fold(word: str) -> str:
 
 def _describe(tokens: Sequence[Token], language: str) -> Side:
     language = base_language(language)
+    forms, numbers = zip(*[_describe_word(token.text, language) for token in tokens], strict=True)
+    lengths, classes, meanings, capitals = np.array(numbers, np.int64).T
+    capitals[0] = 0
+    return Side(list(forms), lengths, classes, meanings, capitals)
+
+
+@lru_cache(maxsize=20_000)
+def _describe_word(text: str, language: str) -> tuple[str, tuple[int, int, int, int]]:
     known = meanings_in(language)
-    meanings = np.zeros((len(tokens), 64), dtype=bool)
-    classes, capitals = [], []
-    for at, (text, _, _) in enumerate(tokens):
-        rows = known.get(text.lower().replace("’", "'"), ())
-        meanings[at, list(rows)] = True
-        is_small = bool(rows) if known else len(text) <= 2 and text.islower()
-        if any(map(str.isdigit, text)):
-            classes.append(_NUMBER)
-        else:
-            classes.append(_SMALL if is_small else _CONTENT if any(map(str.isalpha, text)) else _PUNCTUATION)
-        capitals.append(0 if at == 0 or language == "de" else text[0].isupper() - text[0].islower())
-    return Side([fold(token.text) for token in tokens], np.array(classes), meanings, np.array(capitals))
+    rows = known.get(text.lower().replace("’", "'"), ())
+    if any(map(str.isdigit, text)):
+        kind = _NUMBER
+    elif rows if known else len(text) <= 2 and text.islower():
+        kind = _SMALL
+    else:
+        kind = _CONTENT if any(map(str.isalpha, text)) else _PUNCTUATION
+    capital = 0 if language == "de" else text[0].isupper() - text[0].islower()
+    return (form := fold(text)), (max(1, len(form)), kind, sum(1 << row for row in rows), capital)
 
 
 def _looks(one: Side, other: Side) -> Matrix:
-    by_class = np.full((4, 4), SMALL_FOR_CONTENT)
-    by_class[_PUNCTUATION, :] = by_class[:, _PUNCTUATION] = WORD_FOR_PUNCTUATION
-    np.fill_diagonal(by_class, SMALL_FOR_SMALL)
-    by_class[_CONTENT, _CONTENT] = 0
-    scores: Matrix = by_class[one.classes[:, None], other.classes]
-    lengths, other_lengths = (np.array([max(1, len(form)) for form in side.forms]) for side in (one, other))
+    scores: Matrix = _BY_CLASS[one.classes][:, other.classes]
     similarity = cdist(one.forms, other.forms, scorer=Indel.normalized_similarity)
-    is_small = (one.classes == _SMALL)[:, None] | (other.classes == _SMALL)
-    is_mark = (one.classes == _PUNCTUATION)[:, None]
     # Short words are alike by chance.
-    trust = np.where(is_mark, 0.5, np.minimum(1, np.minimum(lengths[:, None], other_lengths) / 5))
+    trust = np.minimum(np.minimum(1, one.lengths / 5)[:, None], other.lengths / 5)
+    trust[one.classes == _PUNCTUATION] = 0.5
     trust[one.classes == _NUMBER] = 1
-    scores += COGNATE * np.maximum(0, similarity - 0.4) / 0.6 * trust * ~is_small
-    scores += SAME_MEANING * (one.meanings @ other.meanings.T)
+    sizes, other_sizes = (
+        np.log(side.lengths * len(side.forms) / side.lengths.sum()) for side in (one, other)
+    )
+    spelling = COGNATE / 0.6 * np.maximum(0, similarity - 0.4) * trust
+    spelling += LENGTH_DIFFERS * np.abs(sizes[:, None] - other_sizes)
+    scores += spelling * ((one.classes != _SMALL)[:, None] & (other.classes != _SMALL))
+    scores += SAME_MEANING * (one.meanings[:, None] & other.meanings != 0)
     scores += CAPITALS_DIFFER * (one.capitals[:, None] * other.capitals < 0)
-    ratio = np.log(lengths[:, None] / lengths.mean() / (other_lengths / other_lengths.mean()))
-    scores += LENGTH_DIFFERS * np.abs(ratio) * ~is_small
     return scores
 
 
@@ -139,25 +151,28 @@ def _covered(tokens: Sequence[Token], span: Span) -> slice:
 def _balance(affinity: Matrix, spare_rows: Matrix, spare_columns: Matrix) -> Matrix:
     """Scale rows and columns until each, with its share for staying unlinked, sums to about 1."""
     columns = np.ones(affinity.shape[1])
-    for _ in range(12):
-        rows = 1 / (affinity @ columns + spare_rows)
-        columns = 1 / (rows @ affinity + spare_columns)
+    for _ in range(12):  # calls cost less than operators, on arrays so small
+        rows = np.reciprocal(affinity.dot(columns) + spare_rows)
+        columns = np.reciprocal(rows.dot(affinity) + spare_columns)
     balanced: Matrix = rows[:, None] * affinity * columns
     return balanced
 
 
-def _support(links: Matrix) -> Matrix:
+def _neighbours(height: int, width: int) -> NDArray[np.int_]:
+    """By direction, step and link: where its neighbour is in the matrix of links with a margin."""
+    stride = width + 2 * _MARGIN
+    places = (np.arange(height)[:, None] + _MARGIN) * stride + np.arange(width) + _MARGIN
+    steps = _STEPS.dot([stride, 1])
+    return np.array([-steps, steps])[:, :, None] + places.ravel()
+
+
+def _support(links: Matrix, neighbours: NDArray[np.int_]) -> Matrix:
     """How well each link would sit with the links of the words before and after it."""
     height, width = links.shape
-    padded = np.zeros((height + 6, width + 6))
-    padded[3:-3, 3:-3] = links
-    padded[2, 2] = padded[-3, -3] = 1  # the sentences' starts are linked, and so are their ends
-
-    def towards(sign: int) -> Matrix:
-        total = np.full(links.shape, UNSUPPORTED)
-        for (down, right), weight in STEPS.items():
-            top, left = 3 + sign * down, 3 + sign * right
-            total += weight * padded[top : top + height, left : left + width]
-        return total
-
-    return towards(-1) * towards(1)
+    padded = np.zeros((height + 2 * _MARGIN, width + 2 * _MARGIN))
+    padded[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] = links
+    # The sentences' starts are linked, and so are their ends.
+    padded[_MARGIN - 1, _MARGIN - 1] = padded[-_MARGIN, -_MARGIN] = 1
+    before, after = _STEP_WEIGHTS @ padded.take(neighbours) + UNSUPPORTED
+    support: Matrix = (before * after).reshape(links.shape)
+    return support

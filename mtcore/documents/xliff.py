@@ -68,7 +68,7 @@ class Xliff(Document):
                 self._outdated.add(unit)
             if is_translated and not options.retranslate:
                 continue
-            passages = read_passages(dialect, unit.source, unit.scope)
+            passages = read_passages(dialect, unit.source, unit.scope, deadline=deadline)
             if passages or (unit.scope.translate and not is_translated and unit.source.children):
                 self._passages[unit] = passages
         ids = {element.get("id") for element in tree.root.subtree()}

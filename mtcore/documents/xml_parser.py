@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from html.entities import html5
 from xml.parsers import expat
 
+from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.syntax import Syntax, escape_text
 from mtcore.documents.tree import MARKUP_DEPTH, XML, Aside, Attribute, Element, Text, Tree, too_deep
 from mtcore.errors import InputError, LimitError
@@ -29,13 +30,14 @@ _REFERENCE = re.compile(r"&[^\s&;<]+;")
 _LINE_SPACE = re.compile(r"\r\n|[\t\n\r]")
 
 
-def parse_xml(source: str, name: str, depth: int = MARKUP_DEPTH) -> Tree:
+def parse_xml(source: str, name: str, depth: int = MARKUP_DEPTH, deadline: Deadline = NEVER) -> Tree:
     checker = _Checker(source, name)
     at = checker.find_root()
     syntax = Syntax(_REFERENCE, checker.resolve, escape_text, has_entities=True)
     top = Element("", "", "", None, Span(0, 0), Span(0, 0), {"xml": XML})
     stack = [top]
     for token in _TOKEN.finditer(source, at):
+        deadline.check()
         span = Span(*token.span())
         match token.lastgroup:
             case "start":

@@ -27,6 +27,7 @@ class Annotations:
             deadline.check()
             self._apply(rule, matches)
         for element in tree.root.subtree():
+            deadline.check()
             if element.attributes and (markup := categories.local_markup(element)):
                 self._apply_local(element, markup)
 

@@ -84,6 +84,8 @@ def local_markup(element: Element) -> dict[str, str]:
             values[attribute.name] = attribute.value
         elif is_html(element) and attribute.name in _HTML_KEYS:
             values.setdefault(_HTML_KEYS[attribute.name], attribute.value)
+    if not values:
+        return values
     for key in values.keys() & _KEYWORDS:
         values[key] = values[key].strip().lower()
     if values.get("translate") == "":

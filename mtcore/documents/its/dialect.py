@@ -58,8 +58,8 @@ class ItsDialect(Dialect):
         return role
 
     def scope(self, element: Element, outer: Scope) -> Scope:
-        scope = outer
-        if is_html(element):
+        scope, in_html = outer, is_html(element)
+        if in_html:
             is_code = element.local in html_elements.COMPUTER_TEXT or element.local == "math"
             if is_code or "notranslate" in (element.get("class") or "").split():
                 scope = scope._replace(translate=False)
@@ -67,7 +67,7 @@ class ItsDialect(Dialect):
                 scope = scope._replace(preserve=True)
         if self.annotations.stated(element):
             scope = self.stated_scope(element, scope)
-        is_script = is_html(element) and element.local in html_elements.RAW_TEXT
+        is_script = in_html and element.local in html_elements.RAW_TEXT
         is_its = element.namespace == ITS and element.local != "span"
         return scope._replace(translate=False) if is_script or is_its else scope
 
@@ -118,6 +118,8 @@ class ItsDialect(Dialect):
                 and html_elements.is_translatable(attribute)
                 and attribute.name not in _NOT_PROSE
             )
+            if not (is_prose or self.annotations.stated(attribute)):
+                continue
             inherited = scope._replace(translate=scope.translate and is_prose)
             its_scope = (
                 self.stated_scope(attribute, inherited) if self.annotations.stated(attribute) else inherited

@@ -22,6 +22,12 @@ class Rule(NamedTuple):
     element: Element
 
 
+def may_hold_its(source: str) -> bool:
+    """A test that spares most documents a search for rules and links."""
+    lowered = source.lower()
+    return any(sign in lowered for sign in (ITS, "its-rules", "its-term", "its-prov", "its+xml"))
+
+
 def find_rules(links: Links) -> list[Rule]:
     """Later rules override earlier ones."""
     rules = []
@@ -39,7 +45,7 @@ class _Finder:
 
     def in_file(self, path: str) -> Iterator[Rule]:
         tree = self._links.tree(path)
-        for element in tree.root.subtree():
+        for element in tree.root.subtree() if may_hold_its(tree.source) else ():
             if element.namespace == ITS and element.local == "rules":
                 yield from self._in_element(tree, element, path)
             elif element.local == "link" and "its-rules" in (element.get("rel") or "").lower().split():

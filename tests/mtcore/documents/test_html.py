@@ -3,13 +3,15 @@ import codecs
 import html5lib
 import pytest
 
-from mtcore.documents.formats import HTML
+from mtcore.deadline import Deadline
+from mtcore.documents.formats import HTML, PO, XML, open_document
 from mtcore.documents.html_parser import parse_html
-from mtcore.errors import InputError, LimitError
+from mtcore.documents.options import DocumentOptions
+from mtcore.errors import DeadlineError, InputError, LimitError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis
 from tests.documents import copy, opened, sent, shout, translated
-from tests.support import shared
+from tests.support import EN_ES, shared
 
 UNTIDY = """<!doctype HTML>\r
 <HTML Lang=en><meta charset='utf-8'><title>Tea &amp cake</title>
@@ -188,3 +190,12 @@ def test_languages_are_set_on_request_where_text_was_translated():
     page = "<html lang=en><p lang='en-GB'>Lift<p lang=fr>Oui"
     written = translated(page, engine={"Lift": "Ascensor", "Oui": None}, set_language=True)
     assert written == "<html lang=\"es\"><p lang='es'>Ascensor<p lang=fr>Oui"
+
+
+@pytest.mark.parametrize(
+    ("mime_type", "broken"),
+    [(HTML, "<i>" * 300), (XML, "<i>" * 300 + "</i>" * 300), (PO, "# note\nnonsense")],
+)
+def test_parsing_stops_at_the_deadline_before_it_meets_a_later_fault(mime_type, broken):
+    with pytest.raises(DeadlineError):
+        open_document(broken, mime_type, DocumentOptions(EN_ES), Deadline.after(0))
