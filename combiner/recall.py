@@ -33,7 +33,8 @@ class Recall:
         recall = cls()
         for example in examples:
             segment = example.pool.segment
-            recall.shelves.setdefault(_shelf(segment), {}).setdefault(segment.text, example)
+            if segment.text:  # stored outputs may come without their source
+                recall.shelves.setdefault(_shelf(segment), {}).setdefault(segment.text, example)
         return recall
 
     def translation(self, pool: Pool) -> str | None:
