@@ -9,7 +9,8 @@ from typing import Any, Literal, Self
 from pydantic import PositiveInt, model_validator
 
 from engines.nbest import distinct
-from engines.neural.families import END, Prompt, family_of
+from engines.neural.families import END, Family, Prompt, family_of
+from engines.neural.unknown import CopyingUnknown
 from mtcore.cores import core_count
 from mtcore.engine import Call, Engine, Reply
 from mtcore.errors import ConfigError, EngineError
@@ -46,15 +47,16 @@ class NeuralSettings(EngineSettings):
         store = Store(self.converted, self.quantization)
         folder = store.from_folder(self.path) if self.path else store.from_hub(str(self.model), self.revision)
         with naming_damage(folder):
-            return NeuralEngine(folder, self, fingerprint(folder))
+            family = family_of(folder)(folder)
+            return CopyingUnknown(NeuralEngine(folder, family, self, fingerprint(folder)), family.knows)
 
 
 class NeuralEngine(Engine):
-    def __init__(self, folder: Path, settings: NeuralSettings, signature: str) -> None:
+    def __init__(self, folder: Path, family: Family, settings: NeuralSettings, signature: str) -> None:
         import ctranslate2
 
         self._settings = settings
-        self._family = family_of(folder)(folder)
+        self._family = family
         self._translator = ctranslate2.Translator(
             str(folder), settings.device, intra_threads=settings.threads or core_count()
         )

@@ -46,6 +46,9 @@ class Family(ABC):
     def encode(self, text: str) -> list[str]:
         return list(self.pieces.encode(text, out_type=str))
 
+    def knows(self, text: str) -> bool:
+        return self.pieces.unk_id() not in self.pieces.encode(text)
+
     @staticmethod
     def decode(tokens: list[str]) -> str:
         return "".join(tokens).replace("▁", " ").strip()

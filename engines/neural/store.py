@@ -77,6 +77,8 @@ def naming_damage(folder: Path) -> Iterator[None]:
 
 def _download(name: str, revision: str) -> Path:
     """Fetch one copy of the weights: repositories often hold them in several formats."""
+    if name.startswith((".", "/", "~")):
+        raise ModelError(f"{name} is not a name on the hub; for a folder, set path, not model")
     try:
         for weights in _WEIGHTS:
             patterns = [*_SMALL_FILES, weights]

@@ -63,6 +63,12 @@ async def test_t5_leaves_masks_alone(t5):
     assert REPAIRED not in best.features
 
 
+@pytest.mark.parametrize("unknown", ["👩🏽‍🍳", "出口", "Dvořák", "<details>"])
+async def test_what_the_model_has_no_tokens_for_is_copied(t5, unknown):
+    ((best,),) = await ask(Protection(t5), f"{{name}} has written {unknown} on the door.")
+    assert {"{name}", unknown, "Tür"} <= set(best.text.removesuffix(".").split())
+
+
 async def test_another_pair_and_a_passed_deadline_are_refused(t5):
     with pytest.raises(EngineError, match="does not translate en-es"):
         await ask(t5, "Hello.", pair=EN_ES)
@@ -131,6 +137,11 @@ def test_a_damaged_checkpoint_is_an_error_and_leaves_nothing_behind(tmp_path, na
     with pytest.raises(ModelError):
         build(tmp_path / "out", path=path.parent)
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_folder_given_as_a_hub_name_is_told_apart(tmp_path):
+    with pytest.raises(ModelError, match="set path, not model"):
+        build(tmp_path, model="./models/mine")
 
 
 def test_a_model_has_exactly_one_origin():
