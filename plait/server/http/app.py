@@ -18,7 +18,7 @@ from plait.errors import AccessError, OverloadError
 from plait.server.gateway import Gateway
 from plait.server.http import views
 from plait.server.http.incoming import Query, Texts, authorize, describe, read_fields
-from plait.server.http.languages import Detection, detect, listing, read_code, sources_for
+from plait.server.http.languages import Detection, detect, listing, read_code
 
 # An engine's failure is not 503, on which Weblate stops asking for half an hour.
 _STATUSES = {
@@ -84,8 +84,7 @@ class _Front:
 
     async def detect(self, request: Request) -> Response:
         texts = Texts.model_validate(await read_fields(request, self._gateway)).texts
-        offered = sorted({code for model in self._gateway.models() for pair in model.pairs for code in pair})
-        return JSONResponse([(await asyncio.to_thread(detect, texts, offered))._asdict()])
+        return JSONResponse([(await asyncio.to_thread(detect, texts, self._gateway.models()))._asdict()])
 
     async def languages(self, request: Request) -> Response:
         return JSONResponse(await asyncio.to_thread(listing, tuple(self._gateway.models())))
@@ -112,7 +111,7 @@ class _Front:
         target, detected = read_code(query.target), None
         if query.source.lower() == "auto":
             models = [model for model in self._gateway.models() if query.model in ("", model.name)]
-            detected = await asyncio.to_thread(detect, query.texts, sources_for(target, models))
+            detected = await asyncio.to_thread(detect, query.texts, models, target)
         source = detected.language if detected else read_code(query.source)
         message = messages.Request(query.texts, source, target, query.model, domain=query.domain)
         if query.format == "html":

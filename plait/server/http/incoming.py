@@ -1,6 +1,8 @@
 """Reading a request: its key, and its fields from JSON, a form or the query."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -13,7 +15,8 @@ from plait.server.service import key_in
 
 ESCAPING = 3
 """How many times larger than its text a body may be: a form spends three bytes on one."""
-MAX_FIELDS = 32
+OTHER_FIELDS = 32
+"""Besides the texts."""
 
 _OBJECT = TypeAdapter(dict[str, Any])
 
@@ -49,19 +52,43 @@ async def read_fields(request: Request, gateway: Gateway) -> dict[str, Any]:
     """The fields of an authorised request. The body comes first, since LibreTranslate's key is in it."""
     most = ESCAPING * gateway.limits.request_bytes + 1024
     request = _bounded(request, most)
-    if "json" in request.headers.get("content-type", ""):
+    most_fields = gateway.limits.contents + OTHER_FIELDS
+    media_type = request.headers.get("content-type", "").lower()
+    if media_type.startswith("multipart/"):
+        form = await request.form(max_files=0, max_fields=most_fields, max_part_size=most)
+        body = _gathered(form.multi_items())
+    elif "json" in media_type:
         try:
             body = _OBJECT.validate_json(await request.body())
         except ValidationError:
             raise InputError("the body is not a JSON object in UTF-8") from None
+    elif (await request.body()).startswith(b"{"):
+        raise InputError("send JSON with the header Content-Type: application/json")
     else:
-        form = await request.form(max_files=0, max_fields=MAX_FIELDS, max_part_size=most)
-        body = dict(form) | ({"q": form.getlist("q")} if len(form.getlist("q")) > 1 else {})
-    fields = {
-        name: value for name, value in {**request.query_params, **body}.items() if value not in (None, "")
-    }
+        body = _form(await request.body(), most_fields)
+    given = _form(request.scope["query_string"], most_fields) | body
+    fields = {name: value for name, value in given.items() if value not in (None, "")}
     authorize(request, gateway, fields.get("api_key"))
     return fields
+
+
+def _form(content: bytes, most_fields: int) -> dict[str, Any]:
+    """Starlette would read unescaped UTF-8, which `curl -d` sends, as Latin-1."""
+    try:
+        pairs = parse_qsl(
+            content.decode(), keep_blank_values=True, errors="strict", max_num_fields=most_fields
+        )
+    except UnicodeError:
+        raise InputError("the fields are not in UTF-8") from None
+    except ValueError:
+        raise InputError(f"there are over {most_fields} fields: raise limits.contents to take them") from None
+    return _gathered(pairs)
+
+
+def _gathered(pairs: Sequence[tuple[str, object]]) -> dict[str, Any]:
+    """A repeated `q` is an array."""
+    texts = [value for name, value in pairs if name == "q"]
+    return dict(pairs) | ({"q": texts} if len(texts) > 1 else {})
 
 
 def describe(error: ValidationError) -> str:

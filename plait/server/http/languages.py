@@ -1,6 +1,6 @@
 """The languages on offer as LibreTranslate lists them, and which of them a text is in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from plait.messages import ModelInfo
 SAMPLE = 2000
 """Characters enough to tell a language by."""
 CERTAIN = 0.99
+ODDS = 10
+"""How much likelier than a listed language another must be, where an engine takes any."""
 
 _MARKUP = regex.compile(r"<[^<>]*+>|https?://\S++")
 
@@ -46,25 +48,24 @@ def listing(models: tuple[ModelInfo, ...]) -> list[dict[str, Any]]:
     ]
 
 
-def sources_for(target: str, models: Iterable[ModelInfo]) -> list[str]:
-    """The languages that can be translated into `target`; none if any might be."""
-    sources: set[str] = set()
-    for model in models:
-        if not model.pairs:
-            return []
-        sources.update(pair.source for pair in model.pairs if same_language(pair.target, target))
-    return sorted(sources)
+def detect(texts: Sequence[str], models: Sequence[ModelInfo], target: str = "") -> Detection:
+    """The language of the texts together.
 
-
-def detect(texts: Sequence[str], expected: Sequence[str] = ()) -> Detection:
-    """The language of the texts together. A short text says little, so an expected language is preferred."""
+    A short text says little, so a language that the models list, as a source for any `target`, is preferred.
+    """
+    pairs = [pair for model in models for pair in model.pairs]
+    if target:
+        expected = sorted(pair.source for pair in pairs if same_language(pair.target, target))
+    else:
+        expected = sorted(code for pair in pairs for code in pair)
     sample = _MARKUP.sub(" ", " ".join(texts)[: 10 * SAMPLE])[:SAMPLE]
     ranking: list[tuple[str, float]] = _identifier().rank(sample)
     by_base = {base_language(code): code for code in reversed(expected)}
-    fitting = [(code, chance) for code, chance in ranking if base_language(code) in by_base]
-    if fitting and (ranking[0][1] < CERTAIN or ranking[0] == fitting[0]):
-        code, chance = fitting[0]
-        return Detection(by_base[base_language(code)], round(100 * chance, 1))
+    if fitting := next((each for each in ranking if base_language(each[0]) in by_base), None):
+        code, chance = fitting
+        bar = CERTAIN if all(model.pairs for model in models) else ODDS * chance
+        if ranking[0][1] < bar or ranking[0] == fitting:
+            return Detection(by_base[base_language(code)], round(100 * chance, 1))
     if ranking[0][0] == "zxx":  # numbers and code, which are in no language
         raise InputError("the text's language cannot be told: give the source")
     return Detection(ranking[0][0], round(100 * ranking[0][1], 1))

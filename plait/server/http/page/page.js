@@ -49,7 +49,7 @@ async function showStatus() {
       models = status.models;
       offer($("model"), [["", "automatic"], ...models.map(({ name }) => [name, name])]);
       languages = await call("languages");
-      if (!$("text").value) offerLanguages(firstPair(status.default));
+      if (!$("text").value) offerLanguages(firstPair(status.default) ?? models.flatMap(({ pairs }) => pairs)[0]);
     }
   } catch (error) {
     $("health").replaceChildren(html("li", { class: "bad" }, error.message));
@@ -125,6 +125,6 @@ $("model").addEventListener("change", () => offerLanguages(firstPair($("model").
 $("key").addEventListener("change", showStatus);
 
 languages = await call("languages");
-offerLanguages(["en"]);
+offerLanguages(["en", "es"]);
 await showStatus();
 setInterval(() => document.hidden || showStatus(), HEALTH_INTERVAL);

@@ -4,9 +4,9 @@ from threading import Event
 import pytest
 
 from plait.messages import ModelInfo
-from plait.server.http.languages import listing
+from plait.server.http.languages import detect, listing
 from tests.engines.external.services import KEY
-from tests.support import module
+from tests.support import EN_ES, module
 
 DOOR = {"q": "The door is open.", "source": "en", "target": "es"}
 PUERTA = "La puerta está abierta."
@@ -32,6 +32,18 @@ async def test_weblate_s_batches_keep_their_masks_and_their_length(serve):
 async def test_one_text_may_come_as_json_a_form_or_a_query(serve, how):
     fields = {name: (None, value) for name, value in DOOR.items()} if how == "files" else DOOR
     assert (await (await serve()).post("/translate", **{how: fields})).json() == {"translatedText": PUERTA}
+
+
+async def test_a_form_is_utf_8_even_unescaped_and_no_repeated_text_is_lost(serve):
+    client, form = await serve(), {"Content-Type": "application/x-www-form-urlencoded"}
+    await client.post("/translate", content="q=The café door&source=en&target=es".encode(), headers=form)
+    assert client.services["ana"].seen[0].json["q"] == ["The café door"]
+    for how in ("data", "params"):
+        reply = await client.post("/translate", **{how: DOOR | {"q": [DOOR["q"]] * 40}})
+        assert reply.json() == {"translatedText": [PUERTA] * 40}
+    for content, cause in [("q=caf%E9", "not in UTF-8"), ('{"q": "door"}', "Content-Type")]:
+        reply = await client.post("/translate", content=content, headers=form)
+        assert (reply.status_code, cause in reply.json()["error"]) == (400, True)
 
 
 async def test_mastodon_s_html_in_an_unknown_language(serve):
@@ -61,6 +73,12 @@ async def test_every_spelling_of_a_language_is_understood(serve, target):
 def test_an_engine_that_cannot_tell_its_pairs_is_listed_with_the_common_languages():
     languages = {one["code"]: one["targets"] for one in listing((ModelInfo("deepl", (), ""),))}
     assert {"de", "zh", "zh-Hans", "pt-BR"} <= set(languages["en"]) <= set(languages)
+
+
+def test_beside_an_engine_for_any_pair_a_listed_language_is_only_favoured():
+    models = [ModelInfo("deepl", (), ""), ModelInfo("rules", (EN_ES,), "")]
+    assert detect([DOOR["q"]], models, "es").language == "en"
+    assert detect(["Das Haus ist rot."], models).language == "de"
 
 
 async def test_alternatives_are_whole_texts(serve):

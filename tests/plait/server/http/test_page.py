@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engines.external.services import KEY
+from tests.stubs import python_engine
 from tests.support import module, program
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -60,6 +61,12 @@ async def test_the_page_shows_what_each_engine_gave_to_the_result(page, serve):
     await page.set_viewport_size({"width": 360, "height": 700})
     assert await page.evaluate("document.documentElement.scrollWidth") <= 360
     assert all(url.startswith(client.url) for url in page.fetched)
+
+
+async def test_without_a_default_the_page_opens_on_a_pair_that_an_engine_lists(page, serve):
+    engines = {"any": python_engine("print(line)"), "one": python_engine("print(line)", languages=["fr-it"])}
+    await page.goto((await serve(default=None, engines=engines, combinations={})).url)
+    await page.expect("#target").to_have_value("it")
 
 
 async def test_the_page_asks_for_the_key_and_shows_a_confidence(page, serve):
