@@ -1,7 +1,7 @@
 """What translating in process and through a server have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
@@ -36,9 +36,23 @@ Translatable = str | Sequence[str] | Document | PathLike[str]
 def make_request(what: Translatable, source: str, target: str, options: Options) -> Request:
     if isinstance(what, PathLike):
         what = read_document(Path(what), options.get("mime_type", ""))
+    if not isinstance(options.get("glossary"), Document | None):
+        raise InputError("give the glossary as Document(path.read_bytes(), path.name)")
     if isinstance(what, Document):
         return Request((), source, target, document=what, **options)
-    return Request([what] if isinstance(what, str) else list(what), source, target, **options)
+    return Request(_contents(what), source, target, **options)
+
+
+def _contents(what: object) -> list[str]:
+    if isinstance(what, str):
+        return [what]
+    if isinstance(what, bytes | Mapping) or not isinstance(what, Iterable):  # a dict would give its keys
+        raise InputError(f"give a text, a list of texts, a Document or a Path, not {type(what).__name__}")
+    contents = list(what)
+    for number, content in enumerate(contents, 1):
+        if not isinstance(content, str):
+            raise InputError(f"content {number} is {type(content).__name__}, not text")
+    return contents
 
 
 def read_document(path: Path, mime_type: str = "", encoding: str = "utf-8") -> Document:

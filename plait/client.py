@@ -6,7 +6,8 @@ from typing import Self, Unpack
 
 import grpc
 
-from mtcore.errors import DeadlineError, EngineError, LimitError, PlaitError
+from mtcore.deadline import Deadline
+from mtcore.errors import ConfigError, DeadlineError, EngineError, InputError, LimitError, PlaitError
 from mtcore.rpc import translation_pb2 as pb
 from mtcore.rpc.channel import ClientTls, error_kind, key_metadata, open_blocking_channel, open_channel
 from mtcore.rpc.translation_pb2_grpc import TranslationServiceStub
@@ -16,20 +17,29 @@ from plait.wire import error_of, feedback_to_proto, models_from_proto, request_t
 
 ANY_SIZE = -1
 LISTING_TIMEOUT = 30.0
+_ADVICE = {
+    "http1.x server": "that is an HTTP port: give the server's gRPC address",
+    "WRONG_VERSION_NUMBER": "it does not use TLS",
+}
+"""For what gRPC says of a failed connection."""
 
 
 class Client(Translating):
     """A connection to the server at `HOST:PORT`, made on first use and remade as needed."""
 
-    def __init__(self, address: str, *, api_key: str | None = None, tls: ClientTls | None = None) -> None:
-        self._address = address
+    def __init__(
+        self, address: str, *, api_key: str | None = None, tls: ClientTls | bool | None = None
+    ) -> None:
+        self._address = _checked(address)
         self._metadata = key_metadata(api_key)
-        self._channel = open_blocking_channel(address, tls.credentials() if tls else None, ANY_SIZE)
+        self._channel = open_blocking_channel(address, _credentials(tls), ANY_SIZE)
         self._stub = TranslationServiceStub(self._channel)
 
     def send(self, request: Request, timeout: float | None = None) -> Response:
         with plain_errors(self._address):
-            reply = self._stub.Translate(request_to_proto(request), timeout=timeout, metadata=self._metadata)
+            reply = self._stub.Translate(
+                request_to_proto(request), timeout=_seconds(timeout), metadata=self._metadata
+            )
         return response_from_proto(reply, request)
 
     def models(self) -> list[ModelInfo]:
@@ -48,9 +58,9 @@ class Client(Translating):
         timeout: float | None = None,
     ) -> str:
         """Store sources with their corrected translations. Returns the combination that learns from them."""
-        message = feedback_to_proto(pairs, source, target, model, domain)
+        message = feedback_to_proto(_corrections(pairs), source, target, model, domain)
         with plain_errors(self._address):
-            return self._stub.Feedback(message, timeout, self._metadata).model
+            return self._stub.Feedback(message, _seconds(timeout), self._metadata).model
 
     def close(self) -> None:
         self._channel.close()
@@ -59,10 +69,12 @@ class Client(Translating):
 class AsyncClient:
     """`Client` for asyncio. Make it on the loop that will use it."""
 
-    def __init__(self, address: str, *, api_key: str | None = None, tls: ClientTls | None = None) -> None:
-        self._address = address
+    def __init__(
+        self, address: str, *, api_key: str | None = None, tls: ClientTls | bool | None = None
+    ) -> None:
+        self._address = _checked(address)
         self._metadata = key_metadata(api_key)
-        self._channel = open_channel(address, tls.credentials() if tls else None, ANY_SIZE)
+        self._channel = open_channel(address, _credentials(tls), ANY_SIZE)
         self._stub = TranslationServiceStub(self._channel)
 
     async def translate(
@@ -79,7 +91,7 @@ class AsyncClient:
     async def send(self, request: Request, timeout: float | None = None) -> Response:
         message = request_to_proto(request)
         with plain_errors(self._address):
-            reply = await self._stub.Translate(message, timeout=timeout, metadata=self._metadata)
+            reply = await self._stub.Translate(message, timeout=_seconds(timeout), metadata=self._metadata)
         return response_from_proto(reply, request)
 
     async def models(self) -> list[ModelInfo]:
@@ -98,9 +110,9 @@ class AsyncClient:
         domain: str = "",
         timeout: float | None = None,
     ) -> str:
-        message = feedback_to_proto(pairs, source, target, model, domain)
+        message = feedback_to_proto(_corrections(pairs), source, target, model, domain)
         with plain_errors(self._address):
-            reply = await self._stub.Feedback(message, timeout=timeout, metadata=self._metadata)
+            reply = await self._stub.Feedback(message, timeout=_seconds(timeout), metadata=self._metadata)
         return reply.model
 
     async def close(self) -> None:
@@ -111,6 +123,30 @@ class AsyncClient:
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+
+def _checked(address: str) -> str:
+    if address.startswith(("http://", "https://", "grpc://")):
+        raise ConfigError("give the server's gRPC address as HOST:PORT, not as a URL")
+    return address
+
+
+def _credentials(tls: ClientTls | bool | None) -> grpc.ChannelCredentials | None:
+    if not tls:
+        return None
+    return (ClientTls() if tls is True else tls).credentials()
+
+
+def _seconds(timeout: float | None) -> float | None:
+    """gRPC takes an infinite timeout for one that has passed."""
+    return Deadline.after(timeout).timeout
+
+
+def _corrections(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for pair in pairs:
+        if isinstance(pair, str):  # one of two letters would unpack
+            raise InputError("give corrections as a list of (source, corrected) pairs")
+        yield pair
 
 
 @contextmanager
@@ -131,5 +167,6 @@ def _explained(error: grpc.RpcError, address: str) -> PlaitError:
     if code is grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in details:
         return LimitError(f"the request is larger than limits.request_bytes at {address}")
     if code is grpc.StatusCode.UNAVAILABLE:
-        return EngineError(f"cannot reach {address}: {details.rpartition('last error: ')[2]}")
+        advice = next((advice for sign, advice in _ADVICE.items() if sign in details), None)
+        return EngineError(f"cannot reach {address}: {advice or details.rpartition('last error: ')[2]}")
     return error_of(code.value[0], f"{address} answered {code.name}: {details}")
