@@ -96,6 +96,8 @@ def _live(
     combination, settings = models.combination(name), config.combinations[name]
     if (output := output or settings.weights) is None:
         raise InputError(f"give -o FILE, or name a file as weights in [combinations.{name}]")
+    if output.resolve() in {path.resolve() for path in (source, reference, docs) if path}:
+        raise InputError(f"{output} is an input: write to another file")
     scratch_beside(output)
     pair = choose_pair([models[name]], from_, to)
     segments, references = read_segments(source, reference, docs, pair, encoding, config.limits)

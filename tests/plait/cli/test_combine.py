@@ -104,6 +104,11 @@ def test_tuning_live_engines_gives_the_weights_of_their_stored_outputs(folder):
     ]
     plait("tune", "--config", configure(folder, "live.json"), "--model", "best", *files)
     assert Weights.load(folder / "live.json") == Weights.load(folder / "weights.json")
+    over_input = "-o", folder / "tune/reference.txt"
+    assert (
+        "is an input"
+        in plait("tune", "--config", folder / "plait.toml", *files, *over_input, status=2).stderr
+    )
 
 
 def test_tuning_again_keeps_the_strategy_and_options_that_only_the_weights_name(folder):
