@@ -46,8 +46,9 @@ def _on_dropping(comparison: Comparison) -> list[str]:
     full = next(system for system in comparison.of_kind("strategy") if system.name == dropping.strategy)
     change, names = dropping.bleu - full.bleu, ", ".join(dropping.engines)
     finding = f"{dropping.strategy} changes by {change:+z.2f} BLEU (p = {dropping.p_value:.3f})"
-    if change < -NEGLIGIBLE_BLEU and dropping.p_value < SIGNIFICANT:
-        return [f"Least needed: {names}. Dropping them has a cost, though: {finding}."]
+    if change < -NEGLIGIBLE_BLEU:
+        has = "has" if dropping.p_value < SIGNIFICANT else "may have"
+        return [f"Least needed: {names}. Dropping them {has} a cost, though: {finding}."]
     return [f"Could be dropped: {names}. Tuned again on the rest, {finding}."]
 
 

@@ -8,7 +8,7 @@ from combiner.strategy import Setup
 from mtcore.errors import InputError
 from mtcore.types import Example, Hypothesis
 from plait.evaluation.compare import Comparer, Plan
-from plait.evaluation.results import Comparison, System
+from plait.evaluation.results import Comparison, Dropping, System
 from plait.evaluation.split import Split
 from plait.evaluation.table import as_text
 from plait.evaluation.verdict import verdict
@@ -101,6 +101,12 @@ def test_a_narrow_win_among_many_strategies_is_put_down_to_chance(tried, opening
     systems = [System("a", "engine", {"BLEU": 30, "chrF": 60}, {})]
     systems += [System(f"s{at}", "strategy", {"BLEU": 31, "chrF": 60}, {"BLEU": 0.03}) for at in range(tried)]
     assert verdict(Comparison("es", 9, 9, {}, "a", systems))[0].startswith(opening)
+
+
+def test_engines_are_not_called_needless_if_the_test_set_loses_without_them():
+    systems = [System("a", "engine", {"BLEU": 30}, {}), System("s", "strategy", {"BLEU": 31}, {"BLEU": 0.2})]
+    comparison = Comparison("es", 9, 9, {}, "a", systems, Dropping("s", ["b"], 30, 0.09))
+    assert verdict(comparison)[-1].startswith("Least needed: b. Dropping them may have a cost")
 
 
 def test_folders_with_different_engines_are_refused():
