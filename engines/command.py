@@ -25,12 +25,17 @@ class CommandSettings(EngineSettings):
     def build(self, needed: Mapping[str, Engine]) -> Engine:
         name, *arguments = self.command
         folder = self.folder.absolute()
+        for key, needed_folder in ("folder", folder), ("stderr", self.stderr and self.stderr.parent):
+            if needed_folder and not needed_folder.is_dir():
+                raise ConfigError(f"{key}: there is no folder {needed_folder}")
         is_path = os.sep in name or "/" in name
         program = shutil.which(folder / name if is_path else name)
         if program is None:
             place = (
                 f"{folder / name} is not an executable file" if is_path else f"{name!r} is not on the PATH"
             )
+            if not is_path and (folder / name).is_file():
+                place += f"; write it as ./{name}"
             raise ConfigError(f"cannot run the command: {place}")
         startup = self.startup or self.timeout or STARTUP
         engine = ProcessEngine(Program((str(program), *arguments), b"\n", startup, folder, self.stderr))

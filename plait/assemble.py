@@ -146,6 +146,9 @@ class Models(Mapping[str, Member]):
         return Member(name, Protection(engine, recorded=is_recorded), terms, self._observer)
 
     def _combiner(self, name: str, settings: CombinationSettings) -> Combiner:
+        for key, path in ("language_model", settings.language_model), ("aligner", settings.aligner):
+            if path and not path.exists():  # not every strategy would open it
+                raise ConfigError(f"its {key}, {path}, does not exist")
         if name in self._untuned:
             return gathering_combiner(self.setup(name), settings.strategy or DEFAULT_STRATEGY)
         if (weights := settings.weights) and not weights.exists():

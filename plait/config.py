@@ -1,7 +1,7 @@
 """The configuration file: TOML, checked against the tables below."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -12,10 +12,16 @@ from engines.cache.settings import CacheSettings
 from mtcore.errors import ConfigError, InputError
 from mtcore.settings import ConfigPair, ConfigPath, EngineSettings, Settings
 from mtcore.text.lines import read_text
-from plait.kinds import DEFAULT_STRATEGY, engine_settings, nearest, strategy_class
+from plait.kinds import DEFAULT_STRATEGY, STRATEGIES, engine_settings, nearest, strategy_class
 from plait.server.training.settings import TrainingSettings
 
 T = TypeVar("T", bound=Settings)
+
+_IN_TOML_TERMS = {
+    "tuple_type": "it should be a list, in square brackets",
+    "model_type": "it should be a table",
+    "path_type": "it should be a path, in quotes",
+}
 
 
 class Limits(Settings):
@@ -134,6 +140,10 @@ def _tables(data: Mapping[str, Any], key: str) -> Mapping[str, Mapping[str, Any]
 
 def _engine(name: str, table: Mapping[str, Any], folder: Path) -> EngineSettings:
     if "kind" not in table:
+        if rest := next(
+            (key for key, own in table.items() if isinstance(own, Mapping) and "kind" in own), None
+        ):
+            raise ConfigError(f'a name with a dot needs quotes: [engines."{name}.{rest}"]')
         raise ConfigError(f"engines.{name}: the key 'kind' is missing")
     try:
         settings = engine_settings(str(table["kind"]))
@@ -152,9 +162,10 @@ def _combination(name: str, table: Mapping[str, Any], folder: Path) -> Combinati
         except ConfigError as error:
             raise ConfigError(f"{where}: {error}") from None
         if stranger := next((key for key in options if key not in own.model_fields), None):
-            raise ConfigError(
-                f"{where}: unknown key {stranger!r}; {nearest(stranger, common | own.model_fields)}"
-            )
+            owners = [name for name in STRATEGIES if stranger in strategy_class(name).Options.model_fields]
+            if owners:
+                raise ConfigError(f'{where}: {stranger!r} needs strategy = "{owners[0]}"')
+            raise ConfigError(f"{where}: {_unknown(stranger, common | own.model_fields)}")
         _validate(own, options, where, folder)
     rest = {key: value for key, value in table.items() if key in common}
     return _validate(CombinationSettings, {**rest, "options": options}, where, folder)
@@ -169,12 +180,17 @@ def _validate(settings: type[T], table: Mapping[str, Any], where: str, folder: P
     path = [str(part) for part in fault["loc"]]
     if fault["type"] == "extra_forbidden":
         key = path.pop()
-        cause = f"unknown key {key!r}; {nearest(key, _table_at(settings, path).model_fields)}"
+        cause = _unknown(key, _table_at(settings, path).model_fields)
     elif fault["type"] == "missing":
         cause = f"the key {path.pop()!r} is missing"
     else:
-        cause = fault["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
+        cause = _IN_TOML_TERMS.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
     raise ConfigError(f"{'.'.join(filter(None, [where, *path]))}: {cause}".removeprefix(": "))
+
+
+def _unknown(key: str, known: Collection[str]) -> str:
+    advice = "move it above the first table" if key == "default" else nearest(key, known)
+    return f"unknown key {key!r}; {advice}"
 
 
 def _table_at(settings: type[BaseModel], path: list[str]) -> type[BaseModel]:

@@ -9,8 +9,8 @@ from mtcore.settings import Settings
 
 
 class CacheSettings(Settings):
-    megabytes: PositiveFloat = 64
-    ttl: PositiveFloat = 7 * 24 * 3600
+    megabytes: PositiveFloat = Field(default=64, allow_inf_nan=False)
+    ttl: PositiveFloat = Field(default=7 * 24 * 3600, allow_inf_nan=False)
     url: str | None = Field(None, pattern=r"^(valkeys?|rediss?|unix)://")
     password_env: str | None = None
     timeout: PositiveFloat = 0.25
@@ -22,5 +22,5 @@ class CacheSettings(Settings):
         password = read_secret(self.password_env) if self.password_env else None
         try:
             return ValkeyStore(self.url, password, self.ttl, self.timeout)
-        except ValueError:
+        except (ValueError, TypeError):
             raise ConfigError("the cache's url is not like valkey://HOST:PORT/0") from None

@@ -73,6 +73,7 @@ class ValkeyStore:
         except ImportError:
             raise ConfigError('a shared cache needs an extra: pip install ".[valkey]"') from None
         self._client = Valkey.from_url(url, password=password)
+        self._client.connection_pool.make_connection()  # refuses an unknown option, without connecting
         self._failures = ValkeyError, OSError
         self._milliseconds = max(1, round(1000 * ttl))
         self._timeout = timeout

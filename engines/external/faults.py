@@ -13,6 +13,7 @@ class Fault(Enum):
     TOO_LARGE = "the request is too large for the service"
     LANGUAGE = "the service does not translate this language pair"
     REFUSED = "the service refused the request"
+    NOT_FOUND = "the service has nothing there: check the url, and any model or glossary named"
     UNREADABLE = "the service's reply holds no translation"
 
     @property
@@ -28,14 +29,21 @@ class Fault(Enum):
     @property
     def lies_in_the_request(self) -> bool:
         """Whether it says nothing of the service, so that one caller's mistakes cannot rest it for all."""
-        return self in (Fault.TOO_LARGE, Fault.LANGUAGE, Fault.REFUSED)
+        return self in (Fault.TOO_LARGE, Fault.LANGUAGE, Fault.REFUSED, Fault.NOT_FOUND)
 
     @classmethod
     def of_status(cls, status: int) -> "Fault":
         """What a status means where the service gives it no meaning of its own."""
         if status >= 500 or status == 408:
             return cls.UNAVAILABLE
-        known = {401: cls.KEY, 403: cls.KEY, 413: cls.TOO_LARGE, 414: cls.TOO_LARGE, 429: cls.THROTTLED}
+        known = {
+            401: cls.KEY,
+            403: cls.KEY,
+            404: cls.NOT_FOUND,
+            413: cls.TOO_LARGE,
+            414: cls.TOO_LARGE,
+            429: cls.THROTTLED,
+        }
         return known.get(status, cls.REFUSED)
 
 

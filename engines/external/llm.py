@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from statistics import fmean
-from typing import Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, PositiveInt, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, JsonValue, PositiveInt, ValidationError
 
 from engines.external.batch import Batch
 from engines.external.faults import Fault
@@ -37,7 +36,7 @@ class LlmSettings(ServiceSettings):
     """The most translations to pay for, a segment."""
     send_n: bool = False
     """Ask for all the samples in one request. Many servers refuse or ignore that."""
-    parameters: dict[str, Any] = {}  # noqa: RUF012 - pydantic copies it
+    parameters: dict[str, JsonValue] = {}  # noqa: RUF012 - pydantic copies it
     """Further fields of the request, such as temperature: which ones a server accepts varies too much."""
 
     def build(self, needed: Mapping[str, Engine]) -> Engine:

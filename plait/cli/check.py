@@ -7,8 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
+from engines.command import CommandSettings
 from mtcore.deadline import Deadline
-from mtcore.errors import ConfigError, CycleError, EngineError, InputError, PlaitError
+from mtcore.errors import ConfigError, CycleError, DeadlineError, EngineError, InputError, PlaitError
+from mtcore.files import scratch_beside
+from mtcore.settings import EngineSettings
 from mtcore.text.languages import LanguagePair
 from plait.assemble import Models
 from plait.cli.terminal import remark
@@ -36,12 +39,16 @@ def run(
     if settings.server.tls:
         Tls(settings.server.tls)
     models = Models(settings)
+    for combination in settings.combinations.values():
+        if combination.feedback:
+            scratch_beside(combination.feedback)  # a server makes the log, but not its folder
     try:
         read_keys(settings.server)
     except ConfigError as error:
         remark(f"Serving will need its key: {error}.")
     failed = [] if offline else asyncio.run(_try_all(models, timeout))
-    for pair in dict.fromkeys(pair for model in models.values() for pair in model.pairs):
+    pairs = dict.fromkeys(pair for model in models.values() for pair in model.pairs)
+    for pair in pairs or [pair for pair in [ANY_PAIR] if any(own.serves(pair) for own in models.values())]:
         try:
             print(f"{pair} goes to {models.route(pair)}")
         except InputError as error:
@@ -73,10 +80,18 @@ async def _try(translator: Translator, name: str, timeout: float) -> tuple[bool,
             return False, str(error)
         return True, f"it refused {pair}: set its languages to have it tried"
     except PlaitError as error:
-        return False, str(error)
+        return False, f"{error}{_advice(models.config.engines.get(name), error)}"
     if cycles := [report.error for report in response.reports if isinstance(report.error, CycleError)]:
         return False, str(cycles[0])
     return True, f"answered in {1000 * (time.monotonic() - began):.0f} ms"
+
+
+def _advice(engine: EngineSettings | None, error: PlaitError) -> str:
+    if not isinstance(engine, CommandSettings):
+        return ""
+    if isinstance(error, DeadlineError):
+        return "; does it flush each line, as with python -u or stdbuf -oL?"
+    return f"; see {engine.stderr}" if engine.stderr else "; set stderr to a file, to read what it says"
 
 
 def _trial_pair(models: Models, name: str) -> LanguagePair:

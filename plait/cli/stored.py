@@ -33,10 +33,12 @@ StrategyOptions = Annotated[
     list[str] | None, Option("--option", metavar="KEY=VALUE", help="An option of the strategy. Repeatable.")
 ]
 LanguageModel = Annotated[
-    Path | None, Option("--language-model", metavar="FILE", help="An ARPA model of the target language.")
+    Path | None,
+    Option("--language-model", metavar="FILE", exists=True, help="An ARPA model of the target language."),
 ]
 Aligner = Annotated[
-    Path | None, Option("--aligner", metavar="DIR", help="A trained model whose word aligner to use.")
+    Path | None,
+    Option("--aligner", metavar="DIR", exists=True, help="A trained model whose word aligner to use."),
 ]
 Base = Annotated[Path | None, Option("--base", metavar="DIR", help="The phrase model that merge extends.")]
 LimitValues = Annotated[

@@ -11,7 +11,7 @@ from engines.cache.engine import Cached
 from engines.cache.settings import CacheSettings
 from mtcore.deadline import Deadline
 from mtcore.engine import Call, Engine, Reply
-from mtcore.errors import DeadlineError, EngineError
+from mtcore.errors import ConfigError, DeadlineError, EngineError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Alignment, FixedSpan, Hypothesis, Segment, Span
 from tests.support import EN_ES, module, program
@@ -178,3 +178,9 @@ async def test_a_dead_or_frozen_valkey_costs_only_the_cache(redis, fate, caplog)
     for text in "bc":
         assert await ask(engine, text) == [shouted(text)]
     assert "carrying on without it" in caplog.text
+
+
+def test_an_unknown_option_in_the_url_is_a_mistake_in_the_configuration():
+    module("valkey")
+    with pytest.raises(ConfigError, match="url"):
+        CacheSettings(url="valkey://127.0.0.1:1/0?colour=red").open()

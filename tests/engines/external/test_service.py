@@ -57,6 +57,12 @@ async def test_an_error_sent_with_status_200_is_a_failure(connect, kind, body):
         await ask(engine, "private words")
 
 
+async def test_a_wrong_url_or_model_is_suggested_by_status_404(connect):
+    engine, _ = await connect("llm", lambda seen: (404, {}))
+    with pytest.raises(EngineError, match="check the url"):
+        await ask(engine, "a")
+
+
 async def test_a_short_reply_is_retried_singly(connect):
     engine, server = await connect("deepl")
     server.script = [(200, {"translations": [{"text": "B"}, {"text": "C"}]})]
