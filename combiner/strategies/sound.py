@@ -41,7 +41,7 @@ def sound_results(
             if not derivation.features.get(SEAMS) and evidence.bears_out(pieces):
                 text = "".join(pieces)
                 found.setdefault(text, Hypothesis(text, derivation.score, features=derivation.features))
-            if len(found) == nbest:
+            if len(found) == nbest or (found and deadline.expired):
                 return tuple(found.values())
     return tuple(found.values()) or (Hypothesis(ballot.texts[rank_skeletons(ballot)[0].row]),)
 

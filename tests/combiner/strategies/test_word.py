@@ -1,12 +1,16 @@
+from types import SimpleNamespace
+
 import pytest
 
 from combiner.strategies.quotes import count_habits, restyle
-from combiner.strategies.sound import Evidence
+from combiner.strategies.sound import Evidence, sound_results
 from combiner.strategies.word import WordLevel
 from combiner.strategy import Setup
 from confusion.pieces import cut
 from confusion.standing import standings
 from confusion.votes import Ballot
+from mtcore.deadline import Deadline
+from mtcore.search.decoder import Derivation
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis, Pool, Segment
 from tests.support import EN_ES, pool
@@ -76,3 +80,11 @@ def test_candidates_are_not_joined_on_the_way_to_different_final_verbs():
     ballot = Ballot.of(pool(texts, pair=LanguagePair("en", "de-AT")))
     first, second, third = (row[3] for row in standings(ballot, ballot.hypotheses))
     assert first == third != second
+
+
+def test_past_the_deadline_no_further_results_are_checked():
+    texts = ["un gato", "un perro"]
+    derivations = [Derivation(tuple(cut(text)), 0, {}, ()) for text in texts]
+    space = SimpleNamespace(decode=lambda *_: derivations)
+    results = sound_results(space, Ballot.of(pool(texts)), {}, 2, Deadline.after(0))
+    assert [result.text for result in results] == ["un gato"]
