@@ -77,6 +77,8 @@ class Connection:
     async def _attempt(self, request: httpx.Request, characters: int, deadline: Deadline) -> bytes:
         async with self._slots:
             self._cooldown.check()
+            if self._budget:  # a request that will be refused should not first wait for its turn
+                self._budget.check(characters)
             await self._pace.wait_for_turn(deadline)
             with self._budget.spending(characters) if self._budget else nullcontext():
                 return await self._exchange(request, deadline)

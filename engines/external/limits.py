@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from engines.external.faults import Fault, ServiceError
-from engines.external.ledger import Ledger
+from engines.external.ledger import Ledger, Usage
 from mtcore.deadline import Deadline
 from mtcore.errors import EngineError
 
@@ -54,24 +54,32 @@ class DailyBudget:
         self._limit = characters
         self._ledger = Ledger(account)
 
+    def check(self, characters: int) -> None:
+        with self._ledger.usage() as usage:
+            self._require_room(usage, characters)
+
     @contextmanager
     def spending(self, characters: int) -> Iterator[None]:
         """A request that timed out may have been billed, but not one that failed."""
-        today = int(time.time() // SECONDS_A_DAY)
         with self._ledger.usage() as usage:
-            spent = characters + (usage.characters if usage.day == today else 0)
-            if spent > self._limit:
-                raise EngineError(
-                    f"characters_per_day ({self._limit}) would be passed; it renews at midnight UTC"
-                )
-            usage.day, usage.characters = today, spent
+            self._require_room(usage, characters)
+            usage.characters += characters
+            day = usage.day
         try:
             yield
         except ServiceError:
             with self._ledger.usage() as usage:
-                if usage.day == today:
+                if usage.day == day:
                     usage.characters -= characters
             raise
+
+    def _require_room(self, usage: Usage, characters: int) -> None:
+        if (today := int(time.time() // SECONDS_A_DAY)) != usage.day:
+            usage.day, usage.characters = today, 0
+        if usage.characters + characters > self._limit:
+            raise EngineError(
+                f"characters_per_day ({self._limit}) would be passed; it renews at midnight UTC"
+            )
 
 
 class Cooldown:

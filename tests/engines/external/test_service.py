@@ -177,6 +177,13 @@ async def test_the_rate_is_shared_by_the_engines_of_one_account_alone(connect):
         await ask(sibling, "a", deadline=Deadline.after(50))
 
 
+async def test_a_request_past_the_budget_takes_no_turn(connect):
+    engine, _ = await connect("deepl", requests_per_second=0.001, characters_per_day=3)
+    with pytest.raises(EngineError, match="characters_per_day"):
+        await ask(engine, "four")
+    assert await ask(engine, "a", deadline=Deadline.after(50)) == [["A"]]
+
+
 async def test_only_an_engine_with_limits_needs_somewhere_to_count(connect, tmp_path):
     (tmp_path / "state").touch()
     _, server = await connect("deepl")
