@@ -20,6 +20,8 @@ LISTING_TIMEOUT = 30.0
 _ADVICE = {
     "http1.x server": "that is an HTTP port: give the server's gRPC address",
     "WRONG_VERSION_NUMBER": "it does not use TLS",
+    "Socket closed": "it closed the connection, as it does if it needs TLS or a client certificate",
+    "Hostname Verification": "its certificate is for another host name",
 }
 """For what gRPC says of a failed connection."""
 

@@ -47,7 +47,13 @@ def engine_settings(kind: str) -> type[EngineSettings]:
     kinds = ENGINE_KINDS
     if kind not in kinds:
         kinds = {point.name: point.value for point in entry_points(group="plait.engines")} | kinds
-    settings: type[EngineSettings] = resolve_name(_look_up("engine kind", kind, kinds))
+    place = _look_up("engine kind", kind, kinds)
+    try:
+        settings = resolve_name(place)
+    except (ImportError, AttributeError) as error:
+        raise ConfigError(f"the kind {kind!r} cannot be loaded from {place}: {error}") from None
+    if not (isinstance(settings, type) and issubclass(settings, EngineSettings)):
+        raise ConfigError(f"the kind {kind!r} names {place}, which is no subclass of EngineSettings")
     return settings
 
 

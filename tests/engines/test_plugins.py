@@ -1,9 +1,13 @@
 """A kind of engine from another package: the one that docs/engines/plugins.md shows."""
 
 import os
+from importlib.metadata import EntryPoint
 
+import pytest
 import regex
 
+from mtcore.errors import ConfigError
+from plait.kinds import engine_settings
 from tests.support import ROOT, plait, write_lines
 
 
@@ -21,3 +25,12 @@ def test_the_documented_plugin_is_found_by_its_entry_point_and_protected(tmp_pat
         "translate", "red {{ red }} wine", *arguments, env=os.environ | {"PYTHONPATH": str(tmp_path)}
     )
     assert done.stdout == "rojo {{ red }} vino\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "cause"), [("nonesuch:Settings", "No module named"), ("mtcore.engine:Engine", "no subclass")]
+)
+def test_a_broken_plugin_is_named(monkeypatch, place, cause):
+    monkeypatch.setattr("plait.kinds.entry_points", lambda group: [EntryPoint("mine", place, group)])
+    with pytest.raises(ConfigError, match=f"'mine'.*{cause}"):
+        engine_settings("mine")
