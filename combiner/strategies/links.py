@@ -18,7 +18,9 @@ _WIDEST_ALIGNMENT = 64
 
 def require_source(pool: Pool, strategy: str) -> Segment:
     if not pool.segment.text.strip():
-        raise InputError(f"the {strategy} strategy needs the source text: give --source")
+        raise InputError(
+            f"the {strategy} strategy needs the source text: give --source, or put source.txt in the folder"
+        )
     return pool.segment
 
 

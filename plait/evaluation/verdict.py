@@ -3,9 +3,18 @@
 from plait.evaluation.results import SIGNIFICANT, Comparison
 from plait.evaluation.savings import NEGLIGIBLE_BLEU
 
+UNRELATED_BLEU = 2
+"""Text scores less than this against the references of other lines."""
+
 
 def verdict(comparison: Comparison) -> list[str]:
-    return [*_on_combining(comparison), *_on_dropping(comparison), *_on_cascade(comparison)]
+    sentences = [*_on_combining(comparison), *_on_dropping(comparison), *_on_cascade(comparison)]
+    if all(engine.bleu < UNRELATED_BLEU for engine in comparison.of_kind("engine")):
+        sentences.append(
+            f"No engine reaches {UNRELATED_BLEU} BLEU: check that the references match the outputs line for "
+            "line, and that --to is their language."
+        )
+    return sentences
 
 
 def helps(comparison: Comparison) -> bool:

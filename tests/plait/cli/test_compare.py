@@ -109,6 +109,14 @@ def test_engines_are_not_called_needless_if_the_test_set_loses_without_them():
     assert verdict(comparison)[-1].startswith("Least needed: b. Dropping them may have a cost")
 
 
+def test_scores_near_zero_raise_the_question_of_misaligned_references():
+    systems = [
+        System("a", "engine", {"BLEU": 0.4}, {}),
+        System("s", "strategy", {"BLEU": 0.3}, {"BLEU": 0.2}),
+    ]
+    assert "line for line" in verdict(Comparison("es", 9, 9, {}, "a", systems))[-1]
+
+
 def test_folders_with_different_engines_are_refused():
     split = beside_a_perfect_engine(noisy_examples(2))
     with pytest.raises(InputError, match="only one has noise"):
