@@ -14,13 +14,13 @@ import numpy as np
 from fastchrf import pairwise_chrf
 from pydantic import BaseModel, ConfigDict, Field
 
+from combiner.logistic import fit_logistic
 from combiner.provenance import similarities
 from mtcore.tuning.space import StoredWeight
 from mtcore.types import Example, Pool
 
 _FEATURES = 8
 _RIDGE = 0.02
-_NEWTON_STEPS = 12
 
 
 class Outcome(NamedTuple):
@@ -49,13 +49,7 @@ class Calibration(BaseModel):
         quality = {engine: round(fmean(own), 6) for engine, own in scores.items()}
         rows = np.array([_features(similarities(text, pool), quality) for text, pool, _ in outcomes])
         targets = np.array(chrf_scores([(text, reference) for text, _, reference in outcomes]))
-        coefficients = np.zeros(_FEATURES)
-        penalty = np.diag([1e-3] + [_RIDGE] * (_FEATURES - 1))
-        for _ in range(_NEWTON_STEPS):  # by hand, because scikit-learn takes no fractional targets
-            predicted = 0.5 + 0.5 * np.tanh(rows @ coefficients / 2)
-            curvature = (rows.T * (predicted * (1 - predicted))) @ rows + penalty
-            slope = rows.T @ (targets - predicted) - penalty @ coefficients
-            coefficients += np.linalg.solve(curvature, slope)
+        coefficients = fit_logistic(rows, targets, np.array([1e-3] + [_RIDGE] * (_FEATURES - 1)))
         return cls(quality=quality, coefficients=tuple(coefficients.round(6).tolist()))
 
     def confidence(self, similarity: Mapping[str, float]) -> float:

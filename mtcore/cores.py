@@ -8,6 +8,9 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+_TURNS = 32
+"""Shares of the work for each thread: few enough that handing them out costs nothing."""
+
 
 def core_count() -> int:
     """The cores that this process may use, which `taskset` narrows."""
@@ -16,5 +19,8 @@ def core_count() -> int:
 
 def map_on_cores(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Apply `work` to the items on a thread a core. Results keep the items' order."""
-    with ThreadPoolExecutor(core_count()) as threads:
-        return list(threads.map(work, items))
+    waiting, cores = list(items), core_count()
+    size = len(waiting) // (_TURNS * cores) + 1
+    shares = [waiting[at : at + size] for at in range(0, len(waiting), size)]
+    with ThreadPoolExecutor(cores) as threads:
+        return [result for own in threads.map(lambda share: list(map(work, share)), shares) for result in own]

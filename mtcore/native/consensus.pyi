@@ -8,6 +8,7 @@ REMEMBERED_ORDERS: int
 """Habits and documents speak of the rows of these orders only."""
 CONTEXT_FEATURES: int
 """The second stage's features, less the votes."""
+RECENCY_FEATURES: int
 
 def ngram_keys(text: bytes, /) -> _Keys:
     """The keys of a packed text's 1- to 4-gram occurrences, by order and then position."""
@@ -49,3 +50,11 @@ class Rows:
         self, probability: _Floats, precision: _Floats, trust: _Floats, length_bonus: float, seconds: float, /
     ) -> list[tuple[float, int, list[tuple[int, int, int]]]]:
         """Best first: a score, the candidate that was edited, and runs of tokens (candidate, begin, end)."""
+
+class Recency:
+    """What the latest corrections say. It cannot be shared while it learns."""
+
+    def __init__(self, engine_count: int, /) -> None: ...
+    def copy(self) -> Recency: ...
+    def features(self, table: Rows, votes: _Floats, logit: _Floats, /) -> _Floats: ...
+    def learn(self, table: Rows, votes: _Floats, logit: _Floats, correction: bytes, /) -> None: ...

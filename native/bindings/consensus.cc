@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
+#include "consensus/recency.h"
 #include "consensus/search.h"
 #include "require.h"
 
@@ -95,6 +96,22 @@ auto find(const Table& table, In probability, In precision, In trust, float leng
   return results;
 }
 
+Grid votes_for(const Recency& recency, const Table& table, const In& votes) {
+  return {values(votes, table.size() * recency.engine_count()), recency.engine_count()};
+}
+
+auto recent_features(const Recency& recency, const Table& table, In votes, In logit) {
+  const Grid cast = votes_for(recency, table, votes);
+  const Values foretold = values(logit, table.size());
+  return by_row(table, [&] { return recency.features(table, cast, foretold); });
+}
+
+void learn(Recency& recency, const Table& table, In votes, In logit, nb::bytes correction) {
+  const Grid cast = votes_for(recency, table, votes);
+  const Values foretold = values(logit, table.size());
+  without_gil([&, text = view(correction)] { recency.learn(table, cast, foretold, text); });
+}
+
 }  // namespace
 
 NB_MODULE(consensus, module) {
@@ -126,4 +143,10 @@ NB_MODULE(consensus, module) {
       .def("logits", apply)
       .def("plain_vote", vote)
       .def("search", find);
+  module.attr("RECENCY_FEATURES") = kRecencyFeatures;
+  nb::class_<Recency>(module, "Recency")
+      .def(nb::init<size_t>())
+      .def("copy", [](const Recency& recency) { return recency; })
+      .def("features", recent_features)
+      .def("learn", learn);
 }

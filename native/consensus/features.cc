@@ -51,7 +51,7 @@ Floats originality(Grid alike) {
 Floats quality(const Table& table, Grid votes, Values trust, Values logit) {
   Floats expected(votes.width), offered(votes.width, 1);
   for (size_t row = 0; row < table.size(); ++row) {
-    const float probability = 1 / (1 + std::exp(-logit[row]));
+    const float probability = sigmoid(logit[row]);
     for (size_t engine = 0; engine < votes.width; ++engine) {
       expected[engine] += probability * votes[row][engine];
       offered[engine] += votes[row][engine];

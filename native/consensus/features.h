@@ -1,6 +1,8 @@
 // What the regressions read of each row of a table, and the untuned vote.
 #pragma once
 
+#include <cmath>
+
 #include "consensus/table.h"
 
 namespace plait::consensus {
@@ -20,6 +22,8 @@ constexpr size_t kRememberedOrders = 2;  // habits and documents speak of the ro
 constexpr size_t kDocumentValues = 3;
 constexpr size_t kParts = 5, kVoteFeatures = 10, kDocumentFeatures = kParts + kDocumentValues - 1;
 constexpr size_t kContextFeatures = 2 * kParts + kDocumentFeatures + kVoteFeatures + kShapes + 1;
+
+inline float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
 // By row and candidate: 1 where it has that occurrence.
 Floats holds(const Table& table);

@@ -2,29 +2,34 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
-from combiner.strategies.consensus.memory import document_features, habits_of_others, learn_habits
+from combiner.logistic import fit_logistic, sigmoid
+from combiner.strategies.consensus.memory import document_features, learn_habits
 from combiner.strategies.consensus.model import Belief, domain_features
 from combiner.strategies.consensus.parameters import Learned
 from combiner.strategies.consensus.quotes import QuoteStyle
-from combiner.strategies.consensus.recency import Recency
 from combiner.strategies.consensus.search import search
-from combiner.strategies.consensus.table import ORDERS, Floats, Table, passages, sigmoid
+from combiner.strategies.consensus.table import ORDERS, Floats, Labels, Table, passages
 from combiner.strategies.consensus.votes import Voters, measure_agreement
-from combiner.strategies.consensus.words import folded_words
+from combiner.strategies.consensus.words import packed_length
 from mtcore.cores import map_on_cores
+from mtcore.native.consensus import Recency
 from mtcore.progress import Progress, track
 from mtcore.types import Example
 
-Labels = NDArray[np.bool_]
-
 _FIRST_PENALTY, _SECOND_PENALTY, _DOMAIN_PENALTY = 20, 150, 300
+_BIAS_PENALTY = 0.5
+"""Keeps the fit defined on the tiniest tune sets."""
 _LEAST_DOMAIN_SEGMENTS = 20
+_EDGES = 2
+"""The first rows, which every reference has."""
+_ONE_HOT = np.eye(ORDERS, dtype=np.float32)
 _BLOCK = 25
 """Without documents, this many neighbours are taken to share their terms."""
 _TRUST_FLOOR = 0.3
@@ -34,6 +39,13 @@ _BONUS_RANGE = 0.4, 0.9
 
 
 def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress) -> Learned:
+    with threadpool_limits(
+        1
+    ):  # the cores are shared out here, and the result must not depend on their number
+        return _fit(engines, examples, progress)
+
+
+def _fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress) -> Learned:
     tables = [Table(pool) for pool, _ in track(examples, "Counting n-grams", progress)]
     references = [reference for _, reference in examples]
     labels = [table.matches(reference) for table, reference in zip(tables, references, strict=True)]
@@ -47,28 +59,28 @@ def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress)
     voters.trust = _trust(first_stage[:, : len(engines)])
 
     progress("Learning which n-grams are right", 1, 3)
-    probabilities = [sigmoid(logit) for logit in first]
-    residuals = [right - probability for right, probability in zip(labels, probabilities, strict=True)]
-    habits = habits_of_others(tables, residuals, _groups(tables))
-    context = [
-        block
-        for passage in passages([table.segment for table in tables])
-        for block in document_features(tables[passage], first[passage])
-    ]
-    features = [
-        table.second_features(own, voters.trust, logit, habit, around)
-        for table, own, logit, habit, around in zip(tables, votes, first, habits, context, strict=True)
-    ]
+    habits, recalled = learn_habits(tables, labels, first, _groups(tables))
+
+    def features_of(passage: slice) -> list[Floats]:
+        context = document_features(tables[passage], first[passage])
+        return [
+            tables[at].second_features(votes[at], voters.trust, first[at], recalled[at], around)
+            for at, around in enumerate(context, passage.start)
+        ]
+
+    features = list(chain(*map_on_cores(features_of, passages([table.segment for table in tables]))))
     second_stage, second = _fit_stage(tables, features, labels, _SECOND_PENALTY, refining=True)
 
     progress("Learning which n-grams are right", 2, 3)
     domains = _fit_domains(tables, votes, second, labels)
-    recency_stage = _fit_recency(tables, votes, second, labels, references)
     precision = _best_precision(tables, labels)
     beliefs = [
         Belief(sigmoid(logit), precision, voters.trust_among(table))
         for table, logit in zip(tables, second, strict=True)
     ]
+    with ThreadPoolExecutor(1) as beside:
+        recency_stage = beside.submit(_fit_recency, tables, votes, second, labels, references)
+        length_bonus = _fit_length(tables, beliefs, references, progress)
     return Learned(
         segments=len(tables),
         agreement=agreement.tolist(),
@@ -76,25 +88,28 @@ def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress)
         first_stage=first_stage.tolist(),
         second_stage=second_stage.tolist(),
         domains=domains,
-        recency_stage=recency_stage.tolist(),
-        habits=learn_habits(tables, residuals),
+        recency_stage=recency_stage.result().tolist(),
+        habits=habits,
         precision=tuple(precision.tolist()),
-        length_bonus=_fit_length(tables, beliefs, references, progress),
+        length_bonus=length_bonus,
         quotes=QuoteStyle.of_references(references),
     )
 
 
-def regress(features: Floats, labels: Labels, penalty: float, *, refining: bool) -> Floats:
-    """Weights, then bias. When refining, the first feature is an earlier logit, and goes unpenalised."""
-    mean, scale = np.zeros(features.shape[1]), np.ones(features.shape[1])
-    if refining and len(features):
-        mean, scale = features.mean(axis=0), features.std(axis=0) + 0.05
+def regress(features: list[Floats], labels: list[Labels], penalty: float, *, refining: bool) -> Floats:
+    """Weights, then bias. When refining, the first feature is an earlier logit, and is hardly penalised."""
+    right = np.concatenate(labels).astype(np.float32)
+    rows = np.ones((len(right), features[0].shape[1] + 1), np.float32)
+    np.concatenate(features, out=rows[:, :-1])
+    mean, scale = np.zeros(rows.shape[1], np.float32), np.ones(rows.shape[1])
+    if refining and len(rows):
+        mean[:-1] = (rows[:, -1] @ rows)[:-1] / len(rows)
+        rows -= mean
+        scale = np.sqrt(np.einsum("ij,ij->j", rows, rows) / len(rows), dtype=float) + 0.05
         scale[0] = 0.1
-    # One right and one wrong row of average features keep the fit defined on the tiniest tune sets.
-    rows = np.concatenate([(features - mean) / scale, np.zeros((2, features.shape[1]))])
-    model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-3)
-    weights = model.fit(rows, np.append(labels, [True, False])).coef_[0] / scale
-    return np.append(weights, model.intercept_[0] - weights @ mean).astype(np.float32)
+    weights = fit_logistic(rows, right, np.append(penalty * scale[:-1] ** 2, _BIAS_PENALTY))
+    weights[-1] -= weights @ mean
+    return weights
 
 
 def _fit_stage(
@@ -108,10 +123,9 @@ def _fit_stage(
     """A regression an order, and their logits for each table."""
 
     def fit_order(order: int) -> Floats:
-        # The first two rows are the edges, which every reference has.
-        rows = [slice(max(2, table.bounds[order]), table.bounds[order + 1]) for table in tables]
-        chosen = np.concatenate([own[at] for own, at in zip(features, rows, strict=True)])
-        right = np.concatenate([own[at] for own, at in zip(labels, rows, strict=True)])
+        rows = [slice(max(_EDGES, table.bounds[order]), table.bounds[order + 1]) for table in tables]
+        chosen = [own[at] for own, at in zip(features, rows, strict=True)]
+        right = [own[at] for own, at in zip(labels, rows, strict=True)]
         return regress(chosen, right, penalty, refining=refining)
 
     weights = np.array(map_on_cores(fit_order, range(ORDERS)))
@@ -123,27 +137,27 @@ def _fit_domains(
 ) -> dict[str, list[float]]:
     """Learn whom to trust more in each domain, and update `logit` to match."""
     sizes = Counter(table.segment.domain for table in tables)
-    domains = {}
-    for domain, size in sizes.items():
-        if domain and _LEAST_DOMAIN_SEGMENTS <= size < len(tables):
-            members = [at for at, table in enumerate(tables) if table.segment.domain == domain]
-            features = [domain_features(votes[at], logit[at]) for at in members]
-            right = np.concatenate([labels[at] for at in members])
-            weights = regress(np.concatenate(features), right, _DOMAIN_PENALTY, refining=True)
-            for at, own in zip(members, features, strict=True):
-                logit[at] = own @ weights[:-1] + weights[-1]
-            domains[domain] = weights.tolist()
-    return domains
+
+    def fit_domain(domain: str) -> list[float]:
+        members = [at for at, table in enumerate(tables) if table.segment.domain == domain]
+        features = [domain_features(votes[at], logit[at]) for at in members]
+        weights = regress(features, [labels[at] for at in members], _DOMAIN_PENALTY, refining=True)
+        for at, own in zip(members, features, strict=True):
+            logit[at] = own @ weights[:-1] + weights[-1]
+        return list(weights.tolist())
+
+    domains = [name for name, size in sizes.items() if name and _LEAST_DOMAIN_SEGMENTS <= size < len(tables)]
+    return dict(zip(domains, map_on_cores(fit_domain, domains), strict=True))
 
 
 def _fit_recency(
     tables: list[Table], votes: list[Floats], logit: list[Floats], labels: list[Labels], references: list[str]
 ) -> Floats:
     """Take the references as a stream of corrections, and learn how much each says about the next."""
-    recency, features = Recency.blank(votes[0].shape[1]), []
-    for table, own, before, right, reference in zip(tables, votes, logit, labels, references, strict=True):
+    recency, features = Recency(votes[0].shape[1]), []
+    for table, own, before, reference in zip(tables, votes, logit, references, strict=True):
         features.append(recency.features(table, own, before))
-        recency = recency.after(table, own, right - sigmoid(before), reference)
+        recency.learn(table, own, before, table.pack(reference))
     return _fit_stage(tables, features, labels, _SECOND_PENALTY, refining=True)[0]
 
 
@@ -161,13 +175,16 @@ def _groups(tables: list[Table]) -> list[int]:
 
 def _best_precision(tables: list[Table], labels: list[Labels]) -> Floats:
     """By order, the n-gram precision of the engine with the best mean."""
-    counts: dict[str, NDArray[np.float64]] = {}
+    counts: dict[tuple[str, ...], NDArray[np.float64]] = {}
     for table, right in zip(tables, labels, strict=True):
-        by_order = np.repeat(np.eye(ORDERS, dtype=bool), np.diff(table.bounds), axis=1)[:, 2:]
-        own = np.array([by_order & right[2:], by_order]) @ table.holds()[2:]
-        for at, engine in enumerate(table.engines):
-            counts[engine] = counts.get(engine, np.array([[1.0], [2.0]])) + own[:, :, at]
-    precisions = [np.asarray(hits / offered, np.float32) for hits, offered in counts.values()]
+        by_order = _ONE_HOT.repeat(np.diff(table.bounds), axis=1)
+        own = np.array([by_order * right, by_order])[:, :, _EDGES:] @ table.holds()[_EDGES:]
+        counts[table.engines] = counts.get(table.engines, np.zeros(1)) + own
+    by_engine: dict[str, NDArray[np.float64]] = {}
+    for engines, own in counts.items():
+        for at, engine in enumerate(engines):
+            by_engine[engine] = by_engine.get(engine, np.array([[1.0], [2.0]])) + own[:, :, at]
+    precisions = [np.asarray(hits / offered, np.float32) for hits, offered in by_engine.values()]
     return max(precisions, key=lambda precision: float(np.log(precision).sum()))
 
 
@@ -175,7 +192,7 @@ def _fit_length(
     tables: list[Table], beliefs: list[Belief], references: list[str], progress: Progress
 ) -> float:
     """The bonus at which the output is as long as the references, by bisection."""
-    wanted = sum(len(folded_words(reference)) for reference in references)
+    wanted = sum(map(packed_length, map(Table.pack, tables, references)))
     pairs = list(zip(tables, beliefs, strict=True))
 
     def length(bonus: float) -> int:

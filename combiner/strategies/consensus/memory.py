@@ -6,7 +6,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from combiner.strategies.consensus.table import Floats, Keys, Table, sigmoid
+from combiner.logistic import sigmoid
+from combiner.strategies.consensus.table import Floats, Keys, Labels, Table
 from combiner.strategies.consensus.words import packed_words
 from mtcore.native.consensus import REMEMBERED_ORDERS, ngram_keys
 
@@ -39,26 +40,26 @@ class Habits:
         return table.recall(self._keys, self._values)
 
 
-def learn_habits(tables: Sequence[Table], residuals: Sequence[Floats]) -> dict[str, tuple[float, int]]:
-    """The summed residual and the count of each n-gram that stands out."""
-    keys, owners = _short_keys(tables)
-    _, first, which, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    sums = np.bincount(which, _short(tables, residuals))
-    rows = first - owners.searchsorted(owners[first])
-    habits = {
-        tables[owners[first[at]]].spell(rows[at]): (round(float(sums[at]), 2), int(counts[at]))
-        for at in np.flatnonzero(abs(shrunk(sums, counts)) >= _LEAST_WORTH_KEEPING)
-    }
-    return dict(sorted(habits.items()))
+def learn_habits(
+    tables: Sequence[Table], labels: Sequence[Labels], logits: Sequence[Floats], groups: Sequence[int]
+) -> tuple[dict[str, tuple[float, int]], list[Floats]]:
+    """The summed residual and the count of each n-gram that stands out.
 
-
-def habits_of_others(
-    tables: Sequence[Table], residuals: Sequence[Floats], groups: Sequence[int]
-) -> list[Floats]:
-    """What `Habits` would recall for each table, had its own group not been learned from."""
+    Also what `Habits` would recall for each table, had its own group not been learned from.
+    """
     keys, owners = _short_keys(tables)
-    sums, counts = _elsewhere(keys, np.array(groups)[owners], _short(tables, residuals))
-    return np.split(shrunk(sums, counts), _cuts(tables))
+    residuals = _short(tables, labels) - sigmoid(_short(tables, logits))
+    which = np.unique(keys, return_inverse=True)[1]
+    sums, counts = np.bincount(which, residuals), np.bincount(which)
+    places = np.empty(len(sums), np.intp)
+    places[which] = np.arange(len(which))
+    kept = abs(shrunk(sums, counts)) >= _LEAST_WORTH_KEEPING
+    holders = owners[places[kept]]
+    rows = places[kept] - owners.searchsorted(holders)
+    texts = (tables[holder].spell(row) for holder, row in zip(holders.tolist(), rows.tolist(), strict=True))
+    habits = zip(texts, zip(sums[kept].round(2).tolist(), counts[kept].tolist(), strict=True), strict=True)
+    recalled = shrunk(*_elsewhere(which, np.array(groups)[owners], residuals))
+    return dict(sorted(habits)), np.split(recalled, _cuts(tables))
 
 
 def document_features(tables: Sequence[Table], logits: Sequence[Floats]) -> list[Floats]:
@@ -67,7 +68,7 @@ def document_features(tables: Sequence[Table], logits: Sequence[Floats]) -> list
         return [_NO_DOCUMENT]
     keys, owners = _short_keys(tables)
     own = sigmoid(_short(tables, logits))
-    sums, counts = _elsewhere(keys, owners, own)
+    sums, counts = _elsewhere(np.unique(keys, return_inverse=True)[1], owners, own)
     rise, seen, liked = (sums - counts * own) / (counts + 1), counts / (counts + 1), sums / (sums + 1)
     return np.split(np.column_stack([rise, seen, liked]).astype(np.float32), _cuts(tables))
 
@@ -79,9 +80,9 @@ def _short_keys(tables: Sequence[Table]) -> tuple[Keys, NDArray[np.intp]]:
     return keys, np.repeat(np.arange(len(tables)), sizes)
 
 
-def _short(tables: Sequence[Table], values: Sequence[Floats]) -> Floats:
+def _short(tables: Sequence[Table], values: Sequence[Floats | Labels]) -> Floats:
     pairs = zip(tables, values, strict=True)
-    return np.concatenate([own[: table.bounds[REMEMBERED_ORDERS]] for table, own in pairs])
+    return np.concatenate([own[: table.bounds[REMEMBERED_ORDERS]] for table, own in pairs], dtype=np.float32)
 
 
 def _cuts(tables: Sequence[Table]) -> list[int]:
@@ -90,10 +91,9 @@ def _cuts(tables: Sequence[Table]) -> list[int]:
 
 
 def _elsewhere(
-    keys: Keys, groups: NDArray[np.intp], values: Floats
+    everywhere: NDArray[np.intp], groups: NDArray[np.intp], values: Floats
 ) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-    """For each row, the sum and the number of the values that other groups have for its key."""
-    everywhere = np.unique(keys, return_inverse=True)[1]
+    """For each row, the sum and the number of the values that other groups have for its n-gram's number."""
     here = np.unique(everywhere << 32 | groups, return_inverse=True)[1]
     sums = np.bincount(everywhere, values)[everywhere] - np.bincount(here, values)[here]
     return np.asarray(sums), (np.bincount(everywhere)[everywhere] - np.bincount(here)[here]).astype(float)

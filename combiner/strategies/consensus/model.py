@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from combiner.logistic import sigmoid
 from combiner.strategies.consensus.memory import Habits, document_features
 from combiner.strategies.consensus.parameters import Learned
-from combiner.strategies.consensus.recency import RECENCY_FEATURES, Recency
-from combiner.strategies.consensus.table import ORDERS, Floats, Table, sigmoid
+from combiner.strategies.consensus.table import ORDERS, Floats, Table
 from combiner.strategies.consensus.votes import Voters
-from mtcore.native.consensus import CONTEXT_FEATURES
+from mtcore.native.consensus import CONTEXT_FEATURES, RECENCY_FEATURES, Recency
 
 
 class Belief(NamedTuple):
@@ -57,11 +57,9 @@ class LearnedVote:
     def corrected(self, table: Table, correction: str) -> Self:
         """A copy that also remembers this correction."""
         ((votes, logit),) = self._tuned_logits([table])
-        residuals = table.matches(correction) - sigmoid(logit)
         model = copy(self)
-        model._recency = (self._recency or Recency.blank(votes.shape[1])).after(
-            table, votes, residuals, correction
-        )
+        model._recency = self._recency.copy() if self._recency else Recency(votes.shape[1])
+        model._recency.learn(table, votes, logit, table.pack(correction))
         return model
 
     def _tuned_logits(self, document: Sequence[Table]) -> Iterator[tuple[Floats, Floats]]:

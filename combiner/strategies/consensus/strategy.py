@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
+from combiner.strategies.consensus.fit import fit
 from combiner.strategies.consensus.model import Belief, LearnedVote, PlainVote
 from combiner.strategies.consensus.parameters import Learned
 from combiner.strategies.consensus.quotes import QuoteStyle, fold_quotes
@@ -43,8 +44,6 @@ class Consensus(Strategy):
 
     @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
-        from combiner.strategies.consensus.fit import fit  # scikit-learn is slow to import
-
         return fit(setup.engines, examples, progress).model_dump(mode="json")
 
     @classmethod

@@ -11,6 +11,7 @@ from mtcore.native.consensus import Rows
 from mtcore.types import Pool, Segment
 
 Floats = NDArray[np.float32]
+Labels = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
 ORDERS = 4
@@ -31,7 +32,7 @@ class Table(Rows):
     def pack(self, text: str) -> bytes:
         return packed(text, self.segment.pair.target)
 
-    def matches(self, reference: str) -> NDArray[np.bool_]:
+    def matches(self, reference: str) -> Labels:
         """By row: whether the reference has that occurrence."""
         return self.found_in(self.pack(reference))
 
@@ -42,11 +43,7 @@ class Table(Rows):
     @cached_property
     def _words(self) -> list[str]:
         stretches = dict.fromkeys(" ".join(self.texts).split(" "))
-        return list(dict.fromkeys([EDGE, *(word for own in stretches for word in folded_words(own))]))
-
-
-def sigmoid(logit: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logit))
+        return list(dict.fromkeys([EDGE, *folded_words(" ".join(stretches))]))
 
 
 def passages(segments: Sequence[Segment]) -> Iterator[slice]:

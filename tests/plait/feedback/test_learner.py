@@ -92,7 +92,8 @@ def test_merged_weights_count_each_fit_by_its_size(tuned):
 
 
 def test_a_corrected_sentence_comes_back_corrected_unless_a_term_forbids_it():
-    learner, voters = Learner(Combiner(Consensus, Setup(("a", "b"))), "es"), pool(["El camión es rojo."] * 2)
+    learner = Learner(Combiner(Consensus, Setup(("a", "b"))), "es")
+    voters = pool(["El camión es rojo."] * 2, source="The lorry is red.")
     signature = learner.combiner.signature
     learner.learn(Example(voters, "El camión es azul."))
     learner.learn(Example(voters, "El camión es carmesí."))
