@@ -5,8 +5,9 @@ one, so the sentence around it keeps its grammar. It mixes cases because LibreTr
 that is all in one case, as Chinese with a capital mask would be, on the whole translation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import regex
 
@@ -17,6 +18,7 @@ from mtcore.text.placeholders import REPAIRED, is_icu_syntax, locate, protected_
 from mtcore.types import Alignment, FixedSpan, Hypothesis, NBest, Segment, Span
 
 _LETTER = regex.compile(r"\p{L}")
+_WORD_EDGE = regex.compile(r"[\p{Ll}\p{Lu}]{3}")
 _CAPITALISE_NOUNS = {"de", "lb"}
 
 
@@ -31,7 +33,9 @@ class Masked:
             stem += "q"
         masks = [f"{stem}{number}z" for number in range(1, len(spans) + 1)]
         self._targets = {mask: fixed.target for mask, fixed in zip(masks, spans, strict=True)}
-        self._rewrite = Rewrite(original.text, zip((fixed.source for fixed in spans), masks, strict=True))
+        self._gaps = dict(zip(masks, _gaps(original.text, spans), strict=True))
+        spaced = (before + mask + after for mask, (before, after) in self._gaps.items())
+        self._rewrite = Rewrite(original.text, zip((fixed.source for fixed in spans), spaced, strict=True))
         self._stem = stem
         self.segment = replace(original, text=self._rewrite.text, fixed=())
 
@@ -39,12 +43,20 @@ class Masked:
         """The hypothesis with every span exactly once, marked as repaired unless its masks were so too."""
         mended = self._mend(hypothesis)
         places = locate(list(self._targets), mended.text)
-        edits = [(span, self._targets[span.of(mended.text)]) for span in places]
+        edits = [(self._with_gaps(span, mended.text), self._targets[span.of(mended.text)]) for span in places]
         restored = edited(mended, [*edits, *self._misplaced_capital(mended.text)])
         restored = set_apart(self._original, restored, Rewrite(mended.text, edits).after)
         links = (Alignment(self._rewrite.backward(link.source), link.target) for link in restored.alignments)
         restored = repair(self._original, replace(restored, alignments=tuple(links)))
         return restored if mended.text == hypothesis.text else marked(restored)
+
+    def _with_gaps(self, mask: Span, text: str) -> Span:
+        """A mask's place, with the spaces that were added to part it from a word."""
+        before, after = self._gaps[mask.of(text)]
+        start, end = mask
+        # A space between two masks is the second one's to take.
+        takes_after = after and text.startswith(after, end) and not text.startswith(self._stem, end + 1)
+        return Span(start - (bool(before) and text.endswith(before, 0, start)), end + bool(takes_after))
 
     def _misplaced_capital(self, text: str) -> list[Edit]:
         """Apertium gives a sentence's capital to the first word that it knows: the one after a mask."""
@@ -104,6 +116,17 @@ class Disguise:
         parts = tuple(sorted([*given, *(FixedSpan(span, part.text) for span, part in best.items())]))
         whole = repair(self._segment, untranslated(replace(self._segment, fixed=parts)))
         return (marked(whole) if any(REPAIRED in part.features for part in best.values()) else whole,)
+
+
+def _gaps(text: str, spans: Sequence[FixedSpan]) -> Iterator[tuple[str, str]]:
+    """The space to add before and after each mask.
+
+    An engine would not know the word in `[X1X]red`. In `%dth` and `{0}px` there is none.
+    """
+    edges = [0, *(edge for fixed in spans for edge in fixed.source), len(text)]
+    between = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    for before, after in pairwise(between):
+        yield " " * bool(_WORD_EDGE.fullmatch(before[-3:])), " " * bool(_WORD_EDGE.match(after))
 
 
 def _between_icu_syntax(segment: Segment) -> list[Span]:

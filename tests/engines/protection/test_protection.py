@@ -71,6 +71,13 @@ async def test_a_restored_span_does_not_fuse_with_its_neighbour(source, given, e
     assert (await answer(Protection(Scripted(lambda text: given)), source))[0].text == expected
 
 
+async def test_a_word_that_touches_a_placeholder_reaches_the_engine_as_a_word():
+    engine = Scripted(lambda text: regex.sub(r"\bbook\b", "libro", text))
+    (best,) = await answer(Protection(engine), "The [X4X]book[X9X], %dth")
+    assert engine.seen[0].text == "The Zq1z book Zq2z, Zq3zth"
+    assert best == Hypothesis("The [X4X]libro[X9X], %dth")
+
+
 async def test_sound_hypotheses_come_before_repaired_ones():
     engine = Scripted(lambda text: (Hypothesis("Paquete llega."), Hypothesis(text)))
     first, second = await answer(Protection(engine), PARCEL)
