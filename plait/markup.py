@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mtcore.deadline import Deadline
-from mtcore.documents.formats import open_document
+from mtcore.documents.formats import open_document, require_prose
 from mtcore.documents.glossary import read_glossary
 from mtcore.documents.options import DocumentOptions
 from mtcore.text.languages import LanguagePair
 from plait.config import Config
 from plait.contents import Content, check_segments, is_plain_text, media_type, open_texts
-from plait.messages import Request
+from plait.messages import PLAIN_TEXT, Request
 
 
 def open_markup(
@@ -39,6 +39,8 @@ def open_markup(
     mime_type = media_type(request)
     if file := request.document:
         name = file.name or options.name
+        if mime_type == PLAIN_TEXT and not request.mime_type:
+            require_prose(name, file.content)
         options = replace(options, name=name, linked_files=file.linked_files, encoding=file.encoding)
         return [open_document(file.content, mime_type, options, deadline)]
     return [

@@ -20,6 +20,7 @@ from mtcore.text.sentences import gap_after, trim
 from mtcore.types import Hypothesis, Segment, Span
 
 _LINE_BREAK = re.compile(r"[\t\n\r\x85\u2028\u2029]")
+_TEMPLATE_CODE = re.compile(r"\{[{%][^{}<]{1,200}[%}]\}")
 _Probed = Mapping[Sentence, list[tuple[Span, str]]]
 
 
@@ -149,6 +150,11 @@ class Document(ABC):
 
     def _spell(self, passage: Passage, text: str) -> str:
         spelled = passage.syntax.escape(text).translate(passage.references)
+        if "&" in spelled and "{" in text and not passage.syntax.has_entities:
+            # A template's `{% if a > b %}` must stay as it was written.
+            for code in _TEMPLATE_CODE.findall(text):
+                if self.saved.text.find(code, *passage.source) >= 0:
+                    spelled = spelled.replace(passage.syntax.escape(code), code)
         if spelled.isascii() or not passage.owner or self.saved.holds(spelled):
             return spelled
         return "".join(c if self.saved.holds(c) else f"&#{ord(c)};" for c in spelled)

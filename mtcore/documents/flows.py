@@ -15,6 +15,7 @@ from mtcore.documents.tree import Attribute, Element, Node, Text, Tree
 from mtcore.types import Span
 
 LONGEST_ATOM = 500  # characters; more is a passage in its own right, and ends the sentence
+_PRINTING = ("<?=", "<?php echo", "<%=")
 
 
 class Role(Enum):
@@ -111,11 +112,18 @@ def read_passages(
                 stack.append(walk.enter(node, dialect.role(node), top.scope, top.flow))
                 break
             else:
-                is_stray_tag = dialect.tree.source[node.source.start + 1] not in "!?"
-                top.flow.add(Mark(Kind.POINT, node.source, locked=is_stray_tag), node.source)
+                top.flow.add(_aside(node.source, dialect.tree), node.source)
         else:
             walk.leave(stack.pop())
     return sorted(walk.passages, key=lambda passage: passage.source.start)
+
+
+def _aside(source: Span, tree: Tree) -> Mark:
+    """Template code that prints a value stands as a word. Other code, like a stray tag, keeps its order."""
+    if tree.source.startswith(_PRINTING, source.start):
+        return Mark(Kind.OBJECT, source)
+    is_remark = tree.source[source.start + 1] in "!?" and not tree.source.startswith("<?php", source.start)
+    return Mark(Kind.POINT, source, locked=not is_remark)
 
 
 class _Walk:

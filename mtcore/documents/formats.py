@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtcore.deadline import NEVER, Deadline
 from mtcore.documents.document import Document
+from mtcore.documents.html_elements import names
 from mtcore.documents.its.categories import local_markup
 from mtcore.documents.its.links import Links, split_reference
 from mtcore.documents.its.rules import find_rules, may_hold_its
@@ -35,6 +36,11 @@ _SUFFIXES = {
     **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff"), XLIFF),
     **dict.fromkeys((".po", ".pot"), PO),
 }
+_UNSUPPORTED = names(
+    ".arb .docx .ftl .ini .json .markdown .md .odt .pdf .pptx .properties .rst .rtf .strings .tex .toml"
+    " .xcstrings .xlsx .yaml .yml"
+)
+_HEAD = 200  # bytes
 
 
 def open_document(
@@ -74,6 +80,18 @@ def standard_type(mime_type: str) -> str:
 
 def mime_type_of(path: Path) -> str:
     return _SUFFIXES.get(path.suffix.lower(), PLAIN)
+
+
+def require_prose(name: str, content: bytes) -> None:
+    """Refuse to take for plain text, merely by default, a file whose syntax would be translated with it."""
+    head = content[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    if head.startswith((b"<?xml", b"<!doctype", b"<html")):
+        raise InputError(f"{name} holds markup: give its --mime-type, such as {HTML} or {XML}")
+    if (suffix := Path(name).suffix.lower()) in _UNSUPPORTED:
+        raise InputError(
+            f"{name}: {suffix} is not a supported format; convert it to XLIFF or PO, "
+            f"or give --mime-type {PLAIN} to translate it syntax and all"
+        )
 
 
 def linked_files_of(path: Path, content: bytes, mime_type: str, encoding: str = "utf-8") -> dict[str, bytes]:

@@ -1,14 +1,11 @@
 """Terms with given translations, from TBX or CSV, and finding them in a segment."""
 
-import csv
-import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from mtcore.documents.headings import TITLE_ROWS, find_columns
-from mtcore.documents.language_marks import read_language
 from mtcore.documents.saved import XML_DECLARATION, Saved
+from mtcore.documents.tables import read_table, under_headings
 from mtcore.documents.tbx import read_tbx
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair
@@ -93,44 +90,11 @@ def read_glossary(content: bytes, name: str, pair: LanguagePair, encoding: str =
 
 def _read_table(text: str, name: str, pair: LanguagePair) -> Iterator[tuple[str, str]]:
     """Two columns, or as many as there are under headings that name languages, or `source` and `target`."""
-    rows = _rows(text, name)
-    for at, (_, cells) in enumerate(rows[:TITLE_ROWS]):
-        if columns := find_columns(cells, pair):
-            yield from (
-                (row[columns[0]], row[columns[1]]) for _, row in rows[at + 1 :] if len(row) > max(columns)
-            )
-            return
-    if rows and all(map(_is_language_heading, rows[0][1])):
-        raise InputError(
-            f"{name} has the columns {', '.join(rows[0][1][:9])}, not {pair.source} and {pair.target}"
-        )
-    for line, cells in rows:
+    rows = read_table(text, name)
+    for line, cells in rows if (headed := under_headings(rows, name, pair)) is None else headed:
         if len(cells) != 2:
             raise InputError(
                 f"{name}, line {line}: expected a term and its translation; "
                 f"for more columns, head them {pair.source} and {pair.target}"
             )
         yield cells[0], cells[1]
-
-
-def _rows(text: str, name: str) -> list[tuple[int, list[str]]]:
-    """The rows that are neither blank nor comments, with their line numbers."""
-    lines = text.splitlines()[:50]
-    delimiter = max("\t;,", key=lambda candidate: sum(candidate in line for line in lines))
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    rows = []
-    try:
-        for cells in reader:
-            while cells and not cells[-1].strip():
-                cells.pop()
-            if cells and not cells[0].startswith(("# ", "sep=")):
-                rows.append((reader.line_num, [cell.strip() for cell in cells]))
-    except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: malformed CSV: {error}") from None
-    return rows
-
-
-def _is_language_heading(heading: str) -> bool:
-    return len(heading.replace("_", "-").partition("-")[0]) == 2 and read_language(heading) is not None

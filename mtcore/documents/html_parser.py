@@ -3,6 +3,7 @@
 It follows "Parsing HTML documents" in the WHATWG standard for tokens, raw text, and the tags that may be left
 out. It departs where the standard repairs errors by moving or cloning elements (misnested formatting, text
 astray in a table): here each node stays where it was written, because it must be written back there.
+And the code of a PHP or ERB template is read as a comment would be.
 """
 
 import html
@@ -18,10 +19,11 @@ from mtcore.types import Span
 _ATTRIBUTE = r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?"""
 _ATTRIBUTES = re.compile(_ATTRIBUTE, re.ASCII)
 _ANY_ATTRIBUTE = _ATTRIBUTE.replace("([", "(?:[")  # `re` mistreats groups within a possessive repeat
+_SERVER_CODE = r"<\?(?:php|=).*?(?:\?>|\Z) | <%(?:[^%]++|(?<!<)%(?!>))*+%>"
 _TOKEN = re.compile(
     rf"""(?:<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+)(?:{_ANY_ATTRIBUTE}|\s|/(?!>))*+(?P<close>/?>)?)
-    | (?P<aside><!--(?:-?>|.*?(?:--!?>|\Z)) | <[!?/][^>]*+>?)
-    | (?:[^<]++|<(?![a-zA-Z!?/]))++""",
+    | (?P<aside><!--(?:-?>|.*?(?:--!?>|\Z)) | {_SERVER_CODE} | <[!?/][^>]*+>?)
+    | (?:[^<]++|<(?![a-zA-Z!?/%]))++ | <""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _SCRIPT_STATE = re.compile(r"<!(?=--)|-->|</?script(?=[\s/>])", re.ASCII | re.IGNORECASE)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from mtcore.deadline import NEVER, Deadline
+from mtcore.documents.android import is_android, with_escapes
 from mtcore.documents.document import Document, Outcome
 from mtcore.documents.flows import read_passages
 from mtcore.documents.html_parser import parse_html
@@ -32,7 +33,8 @@ def parse(
     deadline: Deadline = NEVER,
 ) -> tuple[Saved, Tree]:
     saved = Saved.read(content, name, encoding, HTML_DECLARATION if is_html else XML_DECLARATION)
-    return saved, (parse_html if is_html else parse_xml)(saved.text, name, depth, deadline)
+    tree = (parse_html if is_html else parse_xml)(saved.text, name, depth, deadline)
+    return saved, with_escapes(tree) if is_android(tree) else tree
 
 
 class _Prose(ItsDialect):

@@ -15,6 +15,7 @@ from mtcore.types import Span
 _SPACE = r"(?:[ \t\r\n\f]|&#(?:x[dD]|13);(?=\r?\n))"  # serialisers escape the CR of a CRLF
 _COLLAPSIBLE = regex.compile(rf"({_SPACE}{{2,}}|[\t\r\n\f]|^ )")
 _WIDE_GAP = regex.compile(r"(?<=[\p{Ll},] )( +)(?=\p{Ll})")
+_SHELL_WORD = regex.compile(r"(?<![^\s(\[\"'`‘“«])(--[a-z][a-z\d-]*[a-z\d]|\$[A-Za-z_][A-Za-z\d_]*)")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -31,9 +32,15 @@ def plain_passage(text: str, language: str, domain: str = "") -> Passage:
 
 
 def message_passage(text: str, language: str, domain: str = "", stand_ins: bool = True) -> Passage:
-    """A program's message, which may hold HTML."""
-    items = split_embedded(Characters(text, preserve=True, domain=domain), LITERAL)
-    return fill(Passage(Span(0, len(text)), language), list(items), stand_ins)
+    """A program's message, which may hold HTML, shell variables and command-line options."""
+    items: list[Characters | Mark] = []
+    for item in split_embedded(Characters(text, preserve=True, domain=domain), LITERAL):
+        if isinstance(item, Mark):
+            items.append(item)
+        else:
+            for at, part in enumerate(_SHELL_WORD.split(item.raw)):
+                items.append(Mark(Kind.ATOM, part, text=part) if at % 2 else item._replace(raw=part))
+    return fill(Passage(Span(0, len(text)), language), items, stand_ins)
 
 
 class _Reader:

@@ -11,6 +11,7 @@ from mtcore.documents.options import DocumentOptions
 from mtcore.documents.passage import Passage
 from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
+from mtcore.documents.po_message import Message, key_markers
 from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
 from mtcore.documents.saved import Saved
 from mtcore.documents.splice import Edit, insertion, splice
@@ -19,6 +20,8 @@ from mtcore.text.placeholders import find_placeholders, keeps_its_order
 from mtcore.types import Span
 
 MACHINE_MADE = "# Machine-translated by "
+CREDITS = "translator-credits"
+"""Not a message: translators put their names there."""
 
 
 class Po(Document):
@@ -28,13 +31,16 @@ class Po(Document):
         self._newline = "\r\n" if "\r\n" in saved.text else "\n"
         self._header = next((entry for entry in entries if entry.is_header), None)
         self._declared = header_fields(self._header.translations[0].value) if self._header else {}
-        messages = [entry for entry in entries if entry is not self._header]
+        messages = [entry for entry in entries if entry is not self._header and entry.sources != [CREDITS]]
+        markers = key_markers(text for entry in messages for text in entry.sources)
+        self._messages: dict[Entry, list[Message]] = {}
         self._passages: dict[Entry, list[Passage]] = {}
         for entry in messages:
             deadline.check()
             if options.retranslate or not any(found.value for found in entry.translations):
+                own = self._messages[entry] = [Message(text, markers) for text in entry.sources]
                 self._passages[entry] = [
-                    message_passage(text, options.pair.source, options.domain) for text in entry.sources
+                    message_passage(one.text, options.pair.source, options.domain) for one in own
                 ]
         language = read_language(self._declared.get("Language"))
         self._is_relabelled = bool(language) and best_language([language], options.pair.target) is None
@@ -52,7 +58,8 @@ class Po(Document):
         for entry, passages in self._passages.items():
             own = [by_passage[passage] for passage in passages]
             texts = [
-                splice(source, outcome.edits) for source, outcome in zip(entry.sources, own, strict=True)
+                message.restore(splice(message.text, outcome.edits), self.options.pair.target)
+                for message, outcome in zip(self._messages[entry], own, strict=True)
             ]
             is_in_order = list(map(_ordered_codes, texts)) == list(map(_ordered_codes, entry.sources))
             if not is_in_order:

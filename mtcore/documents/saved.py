@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import webencodings
 
+from mtcore.errors import InputError
 from mtcore.text.lines import decode
 
 XML_DECLARATION = re.compile(rb"""\A<\?xml[^>]{1,200}?encoding\s*=\s*["']([\w.:-]+)""")
@@ -31,8 +32,12 @@ class Saved:
         if isinstance(content, str):
             return cls(content.removeprefix("\ufeff"), "\ufeff" if content.startswith("\ufeff") else "")
         marked = next((label for mark, label in _MARKS.items() if content.startswith(mark)), None)
-        encoding = marked or _declared(content, declaration) or encoding
-        text = "".join(decode(content.splitlines(keepends=True), name, encoding))
+        stated = marked or _declared(content, declaration)
+        encoding = stated or encoding
+        try:
+            text = "".join(decode(content.splitlines(keepends=True), name, encoding))
+        except InputError as error:  # --encoding would not help where the file states one
+            raise InputError(str(error).removesuffix(", or give its --encoding" if stated else "")) from None
         return cls(text, "\ufeff" if marked else "", encoding)
 
     @property

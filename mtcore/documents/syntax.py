@@ -22,7 +22,7 @@ class Syntax:
     """A reference may stand for any words, and must then stay a reference."""
 
     def decode(self, raw: str) -> str:
-        return self.reference.sub(lambda found: self.resolve(found[0]), raw) if "&" in raw else raw
+        return self.reference.sub(lambda found: self.resolve(found[0]), raw)
 
 
 def escape_text(text: str) -> str:

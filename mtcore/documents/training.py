@@ -16,6 +16,7 @@ from mtcore.documents.pairing import sentence_pairs, whole_pair
 from mtcore.documents.parallel import match_passages
 from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
+from mtcore.documents.po_message import Message, key_markers
 from mtcore.documents.po_parser import PO_DECLARATION, header_fields, parse_po
 from mtcore.documents.saved import Saved
 from mtcore.documents.tmx import read_tmx
@@ -137,6 +138,7 @@ def _read_po(path: Path, languages: LanguagePair, encoding: str) -> Iterator[Sen
     if is_reversed and best_language([language], languages.source) is None:
         raise InputError(f"{path} holds translations into {language}, not {languages.target}")
     plurals = Plurals.parse(header.get("Plural-Forms", ""))
+    markers = key_markers(text for entry in entries for text in entry.sources)
     for entry in (entry for entry in entries if not entry.is_header and "fuzzy" not in entry.flags):
         forms = [found.value for found in entry.translations]
         if len(entry.sources) > 1:
@@ -144,4 +146,6 @@ def _read_po(path: Path, languages: LanguagePair, encoding: str) -> Iterator[Sen
             forms = [forms.pop(singular), *forms[-1:]] if len(forms) > 1 else ["", *forms]
         for texts in zip(entry.sources, forms, strict=False):
             ordered = texts[::-1] if is_reversed else texts
-            yield whole_pair(*(message_passage(side, "und", stand_ins=False) for side in ordered))
+            yield whole_pair(
+                *(message_passage(Message(side, markers).text, "und", stand_ins=False) for side in ordered)
+            )

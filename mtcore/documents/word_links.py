@@ -163,7 +163,8 @@ def _neighbours(height: int, width: int) -> NDArray[np.int_]:
     stride = width + 2 * _MARGIN
     places = (np.arange(height)[:, None] + _MARGIN) * stride + np.arange(width) + _MARGIN
     steps = _STEPS.dot([stride, 1])
-    return np.array([-steps, steps])[:, :, None] + places.ravel()
+    neighbours: NDArray[np.int_] = np.array([-steps, steps])[:, :, None] + places.ravel()
+    return neighbours
 
 
 def _support(links: Matrix, neighbours: NDArray[np.int_]) -> Matrix:

@@ -42,6 +42,10 @@ class Input:
         request = replace(blank, document=file)
         if keeps_encoding or media_type(request) != PLAIN_TEXT:
             return request
+        if not blank.mime_type:
+            from mtcore.documents.formats import require_prose  # its parsers take a while to import
+
+            require_prose(file.name, file.content)
         return replace(blank, contents=["".join(decode([file.content], file.name, self.encoding))])
 
     def by_line(self, blank: Request, docs: Path | None, limits: Limits) -> list[Request]:

@@ -6,7 +6,7 @@ and so is `style`. Where the author states nothing, this module adds what an aut
 
 from collections.abc import Iterator
 
-from mtcore.documents import html_elements
+from mtcore.documents import html_elements, xml_elements
 from mtcore.documents.flows import Dialect, Role, Scope
 from mtcore.documents.html_elements import names
 from mtcore.documents.its.annotations import Annotations, passes_locale_filter
@@ -33,15 +33,14 @@ _OBJECTS = names(
 )
 _ANNOTATIONS = names("datalist map noscript rp rt script style template")
 _ITEMS = names("a button label")
-_XML_INLINE = names("b i u em strong span emphasis")
-_XML_BLOCKS = html_elements.BLOCKS | names("para simpara title item listitem entry row td tr")
-_XML_NOTES = names("fn footnote indexterm")
+_ICON_FONTS = ("material-icons", "material-symbols")  # whose text is the name of a picture
 
 
 class ItsDialect(Dialect):
     def __init__(self, annotations: Annotations, options: DocumentOptions, is_unicode: bool = True) -> None:
         super().__init__(annotations.tree)
         self.annotations, self.options, self._is_unicode = annotations, options, is_unicode
+        self._vocabulary = xml_elements.Vocabulary(self.tree)
         self._mixed: dict[Element, bool] = {}
         self._inline: set[Element] = set()
 
@@ -61,10 +60,12 @@ class ItsDialect(Dialect):
         scope, in_html = outer, is_html(element)
         if in_html:
             is_code = element.local in html_elements.COMPUTER_TEXT or element.local == "math"
-            if is_code or "notranslate" in (element.get("class") or "").split():
+            if is_code or "notranslate" in (element.get("class") or "").split() or _is_icon(element):
                 scope = scope._replace(translate=False)
             if element.local in html_elements.PREFORMATTED:
                 scope = scope._replace(preserve=True)
+        elif (translates := self._vocabulary.translates(element)) is not None:
+            scope = scope._replace(translate=translates)
         if self.annotations.stated(element):
             scope = self.stated_scope(element, scope)
         is_script = in_html and element.local in html_elements.RAW_TEXT
@@ -117,6 +118,8 @@ class ItsDialect(Dialect):
                 is_html(element)
                 and html_elements.is_translatable(attribute)
                 and attribute.name not in _NOT_PROSE
+                and "<%" not in attribute.value
+                and "<?" not in attribute.value
             )
             if not (is_prose or self.annotations.stated(attribute)):
                 continue
@@ -128,13 +131,13 @@ class ItsDialect(Dialect):
                 yield attribute, its_scope
 
     def is_cdata_writable(self) -> bool:
-        return self._is_unicode
+        return self._is_unicode and not self._vocabulary.is_android
 
     def _html_role(self, element: Element, stated: str | None) -> Role | Kind:
         name = element.local
         if name == "br":
             return Kind.BREAK
-        if name in _OBJECTS:
+        if name in _OBJECTS or _is_icon(element):
             return Kind.OBJECT
         if name in _ANNOTATIONS or name in ("wbr", "area") or self._is_note_mark(element):
             return Kind.POINT
@@ -154,10 +157,16 @@ class ItsDialect(Dialect):
         name = element.local
         if not stated:
             is_markup = element.namespace == ITS and name != "span"
-            if is_markup or name in _XML_BLOCKS or not (name in _XML_INLINE or self._in_text(element)):
+            if (
+                is_markup
+                or name in xml_elements.BLOCKS
+                or not (name in xml_elements.INLINE or self._in_text(element))
+            ):
                 return Role.BLOCK
-            if name in _XML_NOTES:
+            if name in xml_elements.NOTES:
                 return Kind.POINT
+            if name in xml_elements.MENUS:
+                return Kind.OBJECT
         return Role.INLINE if element.children else Kind.BREAK if name in ("br", "lb") else Kind.OBJECT
 
     def _in_text(self, element: Element) -> bool:
@@ -177,3 +186,8 @@ class ItsDialect(Dialect):
             return False
         following = self.tree.source[element.source.end : element.source.end + 1]
         return not any(map(str.isalpha, self.tree.text_of(element) + following))
+
+
+def _is_icon(element: Element) -> bool:
+    classes = element.get("class")
+    return classes is not None and any(font in classes for font in _ICON_FONTS)

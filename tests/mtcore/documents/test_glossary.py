@@ -66,6 +66,7 @@ def test_glossaries_read_alike_however_they_were_saved(content):
     [
         (b"a,b\nc,d,e\n", "line 2: expected a term and its translation"),
         (b"en,fr\nvalve,vanne\n", "has the columns en, fr, not en and es"),
+        (b"English,French\nvalve,vanne\n", "has the columns English, French"),
         (b'a,"b\nc,d\n', "malformed CSV"),
         (b"", "holds no term"),
         (b"<?xml version='1.0'?><tmx/>", "is not TBX"),

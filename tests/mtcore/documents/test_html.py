@@ -199,3 +199,20 @@ def test_languages_are_set_on_request_where_text_was_translated():
 def test_parsing_stops_at_the_deadline_before_it_meets_a_later_fault(mime_type, broken):
     with pytest.raises(DeadlineError):
         open_document(broken, mime_type, DocumentOptions(EN_ES), Deadline.after(0))
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<p>{} <?php echo $user->name ?> {}",
+        '<p>{} <%= link_to "Home", home %> {}',
+        "<p>{} {{% if a > b && c %}} {}",
+        '<p>{} <i class="material-icons">delete</i> {}',
+        '<p title="<?= $hint ?>">{} {}',
+    ],
+)
+def test_the_code_of_a_template_and_the_name_of_an_icon_stay(template):
+    def engine(segment):
+        return segment.text.replace("Ask", "Pida").replace("now", "ya").replace("hint", "pista")
+
+    assert translated(template.format("Ask", "now"), engine=engine) == template.format("Pida", "ya")

@@ -4,6 +4,7 @@ import polib
 import pytest
 
 from mtcore.documents.formats import PLAIN, PO
+from mtcore.documents.po_parser import parse_po
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis
@@ -143,3 +144,37 @@ def test_retranslating_into_another_language_leaves_nothing_in_the_old_one():
     written = translated(french, PO, {"Yes": None, "Hi": "Hola"}, retranslate=True)
     assert 'msgid "Yes"\nmsgstr ""' in written
     assert "Language: es" in written
+
+
+@pytest.mark.parametrize(
+    ("message", "asked", "answer", "expected"),
+    [
+        ("E&xit", "Exit", "Salir", "&Salir"),
+        ("Save &As...", "Save As...", "Guardar como...", "Gu&ardar como..."),
+        ("Show _hidden %s", "Show hidden %s", "%s ocultos", "%s _ocultos"),
+        ("R&D costs", "R&D costs", "Costes de I+D", "Costes de I+D"),
+        ("Bad file_name", "Bad file_name", "Mal file_name", "Mal file_name"),
+        (
+            "The ferry leaves the harbour as soon as the tide\\nturns.",
+            "The ferry leaves the harbour as soon as the tide turns.",
+            "El transbordador sale del puerto en cuanto cambia la marea.",
+            "El transbordador sale del puerto en cuanto\ncambia la marea.",
+        ),
+    ],
+)
+def test_engines_see_neither_access_keys_nor_line_wrapping(message, asked, answer, expected):
+    entries = "".join(f'msgid "{text}"\nmsgstr ""\n\n' for text in ("&Open", "_Open", message))
+    written = translated(catalogue("es", entries), PO, {"Open": "Abrir", asked: answer})
+    assert list(parse_po(written, "written"))[-1].translations[0].value == expected
+
+
+def test_an_unspaced_script_gets_its_access_key_in_brackets():
+    written = translated(
+        'msgid "&Open..."\nmsgstr ""\n', PO, {"Open...": "開く..."}, pair=LanguagePair("en", "ja")
+    )
+    assert 'msgstr "開く(&O)..."' in written
+
+
+def test_options_and_shell_variables_are_copied():
+    written = translated(catalogue("es", 'msgid "Use --dry-run on $file"\nmsgstr ""\n'), PO)
+    assert 'msgstr "USE --dry-run ON $file"' in written

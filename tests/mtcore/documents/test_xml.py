@@ -96,3 +96,37 @@ def test_types_are_known_by_suffix_and_in_any_spelling(tmp_path):
     assert mime_type_of(tmp_path / "Guide.XML") == standard_type("Image/SVG+xml; charset=utf-8") == XML
     with pytest.raises(InputError, match="not a supported MIME type"):
         standard_type("application/pdf")
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ('<t><p translate="no">Keep <ph translate="yes">this</ph></p></t>', ["this"]),
+        ("<t><p>Go on.<codeblock>if open</codeblock></p></t>", ["Go on."]),
+        (
+            "<t><p>Pick <menucascade><ui>File</ui><ui>Save</ui></menucascade> now</p></t>",
+            ["Pick {1} now", "File", "Save"],
+        ),
+        ("<article><screen>make clean</screen></article>", []),
+        ("<app><screen>Start page</screen></app>", ["Start page"]),
+        (
+            '<svg xmlns="http://www.w3.org/2000/svg"><style>a{fill:red}</style><text>Door</text></svg>',
+            ["Door"],
+        ),
+    ],
+)
+def test_what_common_vocabularies_mark_as_code_is_not_sent(document, expected):
+    assert sent(document, XML) == expected
+
+
+def test_android_strings_keep_their_escapes_and_their_data():
+    data = (
+        '<string name="a" translatable="false">Mill</string><string name="b">@string/a</string>'
+        '<bool name="c">true</bool>'
+    )
+    strings = r"""<string name="d">Don\'t.\nWait\u2026</string><string name="e">" Water "</string>"""
+    engine = {"Don't.": 'Pas "ça".', "Wait…": "Attends…", "Water": "L'eau"}
+    expected = r"""<string name="d">Pas \"ça\".\nAttends…</string><string name="e">" L\'eau "</string>"""
+    before, after = (f"<resources>{data}{part}</resources>" for part in (strings, expected))
+    assert translated(before, XML, engine) == after
+    assert translated(before, XML, copy) == before

@@ -150,3 +150,11 @@ def test_an_error_of_a_plug_in_names_the_first_line_that_was_not_translated(base
     with pytest.raises(PlaitError, match="from line 2 on: 9 of 9 used") as raised:
         list(_responses(SimpleNamespace(send=send), requests, None, silent))
     assert isinstance(raised.value, EngineError) == (base is EngineError)
+
+
+@pytest.mark.parametrize(("name", "line"), [("a.resx", '<?xml version="1.0"?>'), ("a.json", '{"a": "b"}')])
+def test_another_format_is_taken_for_plain_text_only_on_request(config, tmp_path, name, line):
+    command = "translate", *PAIR, "--config", config, "-i", write_lines(tmp_path / name, [line])
+    for output in (), ("-o", tmp_path / "out"):
+        assert "--mime-type" in plait(*command, *output, status=2).stderr
+    assert plait(*command, "--mime-type", "text/plain").stdout == f"{line.upper()}\n"
