@@ -9,7 +9,7 @@ from pathlib import Path
 from mtcore.errors import InputError
 from mtcore.syntax.conllu import is_conllu, read_conllu
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import read_lines, require_equal_lengths
+from mtcore.text.lines import read_lines, read_text, require_equal_lengths
 from mtcore.text.tokens import words
 from mtcore.text.tsv import Row, read_rows
 from mtcore.types import Alignment
@@ -40,7 +40,7 @@ class Corpus:
 def read_corpus(
     source: Path, target: Path | None, languages: LanguagePair, encoding: str = "utf-8"
 ) -> Corpus:
-    """Read two files that match line for line, one with a tab between source and target, or documents."""
+    """Read two files that match line for line, a TSV or CSV table, or documents."""
     from mtcore.documents.training import holds_documents, read_documents  # which import this module
 
     if holds_documents(source):
@@ -95,36 +95,39 @@ def _read_side(path: Path, encoding: str) -> list[str]:
 
 
 def _read_columns(path: Path, languages: LanguagePair, encoding: str) -> Iterator[SentencePair]:
-    rows = read_rows(read_lines(path, encoding))
-    (source, target), first = _choose_columns(rows, languages)
-    for line, cells in rows[first:]:
-        if len(cells) == 1 and cells[0]:
+    from mtcore.documents.tables import cells_at, read_table, under_headings  # slow to import
+
+    is_csv = path.name.lower().endswith((".csv", ".csv.gz"))
+    rows = (
+        read_table(read_text(path, encoding), str(path)) if is_csv else read_rows(read_lines(path, encoding))
+    )
+    if (headed := under_headings(rows, str(path), languages)) is not None:
+        return (SentencePair(cells[0], cells[1]) for _, cells in headed)
+    for line, cells in rows:
+        if is_csv and len(cells) > 2:  # a comma that was not quoted looks the same
+            headings = " and ".join(languages)
+            raise InputError(f"{path}, line {line}: for more than two columns, head them {headings}")
+        if len(cells) == 1 and cells[0] and not is_csv:
             raise InputError(
                 f"{path}, line {line}: no tab between source and target; for two files, give both"
             )
         if any("\r" in cell for cell in cells[1:-1]):
             raise InputError(f"{path}, line {line}: rows end in CR alone; save it with LF or CRLF line ends")
-        yield SentencePair(*(cells[at] if at < len(cells) else "" for at in (source, target)))
+    columns = _text_columns(rows)
+    return (
+        SentencePair(source, target) for source, target in (cells_at(cells, columns) for _, cells in rows)
+    )
 
 
-def _choose_columns(rows: Sequence[Row], languages: LanguagePair) -> tuple[Sequence[int], int]:
-    """The source's and the target's, and the first row below any headings.
-
-    Without headings they are the first two that hold more than numbers, which Tatoeba puts before each side.
-    """
-    from mtcore.documents.headings import TITLE_ROWS, find_columns  # slow to import
-
-    for at, row in enumerate(rows[:TITLE_ROWS]):
-        if columns := find_columns(row.cells, languages):
-            return columns, at + 1
-    width = max((len(row.cells) for row in rows), default=0)
-    columns_with_text = (
+def _text_columns(rows: Sequence[Row]) -> Sequence[int]:
+    """The first two that hold more than numbers, which Tatoeba puts before each side."""
+    with_text = (
         at
-        for at in range(width)
+        for at in range(max((len(row.cells) for row in rows), default=0))
         if any(cells[at] and not cells[at].isdecimal() for _, cells in rows if at < len(cells))
     )
-    chosen = list(islice(columns_with_text, 2))
-    return chosen if len(chosen) == 2 else (0, 1), 0
+    chosen = list(islice(with_text, 2))
+    return chosen if len(chosen) == 2 else (0, 1)
 
 
 def _fault(pair: SentencePair) -> str | None:

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby, repeat
+from itertools import groupby, repeat, tee
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -47,12 +47,12 @@ def read_output(path: Path, encoding: str = "utf-8") -> list[NBest]:
 
 
 def iter_records(path: Path, encoding: str = "utf-8") -> Iterator[Record]:
-    """Stream a file whose format its first line tells."""
-    lines = iter_lines(path, encoding)
-    if (first := next(lines, None)) is None:
-        return
-    numbered = enumerate(chain([first], lines), 1)
-    if _JSON_SUFFIXES.intersection(path.suffixes) or _is_json_object(first):
+    """Stream a file whose format is told by its first line that is not blank."""
+    lines, ahead = tee(iter_lines(path, encoding))
+    first = next(filter(str.strip, ahead), "").strip()
+    del ahead  # or it would keep every line
+    numbered = enumerate(lines, 1)
+    if _JSON_SUFFIXES.intersection(map(str.lower, path.suffixes)) or _is_json_object(first):
         yield from (Record(_json, str(path), number, [line]) for number, line in numbered)
     elif first.count("|||") >= 3 and first.partition("|||")[0].strip().isdecimal():
         yield from _moses_records(str(path), numbered)
@@ -83,7 +83,7 @@ def _is_json_object(line: str) -> bool:
 
 
 def _plain(line: str) -> list[Hypothesis]:
-    return [Hypothesis(line)]
+    return [Hypothesis(line.strip())]
 
 
 def _moses_records(file: str, numbered: Iterable[tuple[int, str]]) -> Iterator[Record]:

@@ -3,13 +3,15 @@
 import gzip
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import webencodings
 
 from mtcore.errors import InputError
 from mtcore.files import write_whole
+
+BLANK_SURPLUS = ": the longer one ends in blank lines"
 
 
 def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
@@ -20,7 +22,10 @@ def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Itera
     try:
         for piece in webencodings.iter_decode(chunks, encoding, "strict")[0]:
             if "\0" in piece:
-                raise UnicodeError
+                line += piece.count("\n", 0, piece.index("\0"))
+                raise InputError(
+                    f"{name}, line {line}: a NUL is not text; save it as UTF-8, or give its --encoding"
+                )
             line += piece.count("\n")
             yield piece
     except UnicodeError:
@@ -30,14 +35,19 @@ def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Itera
 
 
 def split_lines(pieces: Iterable[str]) -> Iterator[str]:
-    """Cut text at LF only, drop the CR of a CRLF, and compose accents."""
-    rest = ""
+    """Cut text at LF only, drop the CR of a CRLF, and compose accents.
+
+    Text that has no LF at all, but several CRs, was saved with CR for its line ends.
+    """
+    rest, has_line_feed = "", False
     for piece in pieces:
         *lines, rest = (rest + piece).split("\n")
         for line in lines:
+            has_line_feed = True
             yield unicodedata.normalize("NFC", line.removesuffix("\r"))
     if rest:
-        yield unicodedata.normalize("NFC", rest.removesuffix("\r"))
+        last = unicodedata.normalize("NFC", rest.removesuffix("\r"))
+        yield from last.split("\r") if not has_line_feed and rest.count("\r") > 1 else [last]
 
 
 def iter_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -65,12 +75,14 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
             file.writelines(encoded)
 
 
-def require_equal_lengths(files: Mapping[Path, Sized]) -> None:
+def require_equal_lengths(files: Mapping[Path, Collection[object]]) -> None:
     """Refuse files that should match line for line, but do not."""
     (first, expected), *others = ((path, len(lines)) for path, lines in files.items())
     for path, count in others:
         if count != expected:
-            raise InputError(f"{first} has {expected} lines, but {path} has {count}")
+            surplus = list(files[first if expected > count else path])[min(expected, count) :]
+            cause = BLANK_SURPLUS * all(isinstance(line, str) and not line.strip() for line in surplus)
+            raise InputError(f"{first} has {expected} lines, but {path} has {count}{cause}")
 
 
 def as_one_line(text: str) -> str:
@@ -80,7 +92,7 @@ def as_one_line(text: str) -> str:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             yield from stream
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtcore.errors import InputError, LimitError
 from mtcore.outputs import Record, iter_records
 from mtcore.text.languages import LanguagePair
-from mtcore.text.lines import iter_lines
+from mtcore.text.lines import BLANK_SURPLUS, iter_lines
 from mtcore.types import Example, Pool, Segment
 from plait.config import Limits
 
@@ -87,11 +87,7 @@ class Outputs:
         streams += [iter_lines(path, self.encoding) for path in sides if path]
         for done, items in enumerate(zip_longest(*streams)):
             if None in items:
-                counts = [
-                    done + (item is not None) + sum(1 for _ in rest)
-                    for item, rest in zip(items, streams, strict=True)
-                ]
-                raise _unequal(dict(zip([*self.engines.values(), *filter(None, sides)], counts, strict=True)))
+                raise _unequal([*self.engines.values(), *filter(None, sides)], done, items, streams)
             lines = iter(items[len(self.engines) :])
             source, reference, label = (next(lines) if path else None for path in sides)
             records = dict(zip(self.engines, items, strict=False))
@@ -127,7 +123,7 @@ def require_length(text: str, place: str, limits: Limits) -> None:
 
 def parse_docs_line(line: str) -> tuple[str, str]:
     """The domain and the document of `DOCUMENT`, or of `DOMAIN<tab>DOCUMENT` as WMT writes it."""
-    columns = [column.strip() for column in line.strip().split("\t")]
+    columns = [column.strip().strip('"') for column in line.strip().split("\t")]
     return (columns[0], columns[1]) if len(columns) > 1 else ("", columns[0])
 
 
@@ -144,8 +140,18 @@ def _files_in(folder: Path, others: set[Path]) -> list[Path]:
     return files
 
 
-def _unequal(counts: Mapping[Path, int]) -> InputError:
-    """Name a file of the usual length, and one that differs."""
+def _unequal(
+    paths: Sequence[Path], done: int, items: Sequence[Any], streams: Sequence[Iterator[Any]]
+) -> InputError:
+    """Name a file of the usual length, and one that differs. `items` is the first row that some lack."""
+    counts, filled = {}, {}
+    for path, item, stream in zip(paths, items, streams, strict=True):
+        counts[path] = filled[path] = done
+        for rest in () if item is None else chain([item], stream):
+            counts[path] += 1
+            if "".join(rest.lines if isinstance(rest, Record) else rest).strip():
+                filled[path] = counts[path]
     usual = max(counts, key=lambda path: list(counts.values()).count(counts[path]))
     odd = next(path for path in counts if counts[path] != counts[usual])
-    return InputError(f"{usual} has {counts[usual]} segments, but {odd} has {counts[odd]}")
+    cause = BLANK_SURPLUS * (max(filled[usual], filled[odd]) <= min(counts[usual], counts[odd]))
+    return InputError(f"{usual} has {counts[usual]} segments, but {odd} has {counts[odd]}{cause}")

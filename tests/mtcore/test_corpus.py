@@ -20,6 +20,7 @@ TSV = "".join(f"{pair.source}\t{pair.target}\n" for pair in PAIRS)
         ("decomposed.tsv", unicodedata.normalize("NFD", TSV).rstrip("\n").encode()),
         ("credited.tsv", TSV.replace("\n", "\tCC BY\n").encode()),
         ("quoted.tsv", "".join(f'"{pair.source}"\t"{pair.target}"\n' for pair in PAIRS).encode()),
+        ("sheet.csv", ("en;es\r\n" + TSV.replace("\t", ";")).encode("utf-8-sig")),
         ("packed.tsv.gz", gzip.compress(TSV.encode(), mtime=0)),
     ],
 )
@@ -85,6 +86,18 @@ def test_unequal_files_are_refused_with_both_counts(tmp_path):
 def test_one_side_alone_is_refused_with_its_line(tmp_path):
     with pytest.raises(InputError, match="line 2: no tab"):
         read_corpus(write_lines(tmp_path / "a.en", ["a\tb", "Hello."]), None, EN_ES)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "message"),
+    [
+        ("a.csv", "Yes, sir,Sí", "head them en and es"),
+        ("a.tsv", "English\tGerman", "columns English, German"),
+    ],
+)
+def test_unclear_columns_are_refused(tmp_path, name, line, message):
+    with pytest.raises(InputError, match=message):
+        read_corpus(write_lines(tmp_path / name, [line]), None, EN_ES)
 
 
 def test_rows_that_end_in_cr_alone_are_not_taken_for_one(tmp_path):

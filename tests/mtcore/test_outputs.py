@@ -68,3 +68,8 @@ def test_what_is_written_reads_back_under_any_name(tmp_path):
 def test_a_damaged_line_is_named(tmp_path, name, lines, cause):
     with pytest.raises(InputError, match=f"{name}, line 2: {cause}"):
         read_output(write_lines(tmp_path / name, lines))
+
+
+@pytest.mark.parametrize("line", ["uno ", ' {"text": "uno"}', "1 ||| uno ||| lm: -1 ||| -1"])
+def test_a_blank_first_line_and_edge_spaces_change_no_format(tmp_path, line):
+    assert texts(write_lines(tmp_path / "a.txt", ["", line])) == [[], ["uno"]]

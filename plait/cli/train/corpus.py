@@ -12,7 +12,9 @@ from plait.cli.terminal import remark
 
 Source = Annotated[
     Path,
-    Option("--source", metavar="FILE", help="Source sentences, a line each; a TSV file; or documents."),
+    Option(
+        "--source", metavar="FILE", help="Source sentences, a line each; a TSV or CSV file; or documents."
+    ),
 ]
 Target = Annotated[Path | None, Option("--target", metavar="FILE", help="Their translations, line for line.")]
 TuneSource = Annotated[

@@ -45,3 +45,10 @@ def test_a_truncated_archive_is_refused(tmp_path):
 def test_unequal_files_are_refused_with_both_counts():
     with pytest.raises(InputError, match="source has 3 lines, but reference has 4"):
         require_equal_lengths({"source": range(3), "reference": range(4)})
+    with pytest.raises(InputError, match="has 3: the longer one ends in blank lines"):
+        require_equal_lengths({"source": ["a"], "reference": ["b", "", " "]})
+
+
+def test_a_file_with_cr_for_all_its_line_ends_is_not_one_line(tmp_path):
+    (tmp_path / "mac.txt").write_bytes(b"one\r\rthree\r")
+    assert read_lines(tmp_path / "mac.txt") == ["one", "", "three"]

@@ -5,7 +5,7 @@ import pytest
 
 from mtcore.errors import InputError, LimitError
 from plait.config import Limits
-from plait.outputs.folder import Outputs
+from plait.outputs.folder import Outputs, parse_docs_line
 from plait.outputs.resources import Resources
 from plait.outputs.stream import Job, batches
 from tests.support import EN_ES, write_lines
@@ -63,3 +63,13 @@ def test_a_job_works_in_a_process_that_was_not_forked(tmp_path):
     assert job(rows).lines == [b"uno\n"]
     sent_job, sent_rows = pickle.loads(pickle.dumps((job, rows)))
     assert sent_job(sent_rows).lines == [b"uno\n"]
+
+
+def test_blank_lines_at_the_end_are_named_as_the_cause_of_unequal_files(tmp_path):
+    files = [write_lines(tmp_path / "a.txt", ["uno"]), write_lines(tmp_path / "b.txt", ["uno", "", " "])]
+    with pytest.raises(InputError, match="has 3: the longer one ends in blank lines"):
+        Outputs.find(files).count()
+
+
+def test_a_spreadsheet_may_quote_the_domain_and_the_document():
+    assert parse_docs_line('"news"\t"d1"') == ("news", "d1")
