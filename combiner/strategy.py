@@ -49,6 +49,11 @@ class Strategy(ABC):
         """Learn parameters from screened pools, in document order. The same input gives the same result."""
 
     @classmethod
+    def reads(cls, setup: Setup) -> tuple[str, ...]:
+        """Which of `language_model`, `aligner` and `base` it uses, if given. It ignores the rest."""
+        return ()
+
+    @classmethod
     def merge(cls, earlier: Parameters, later: Parameters) -> Parameters:
         """The parameters for two tune sets together, from those for each; or else the later ones."""
         return later

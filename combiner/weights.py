@@ -30,7 +30,7 @@ class Weights(BaseModel):
     """The target language."""
     engines: tuple[str, ...] = Field(min_length=1)
     resources: tuple[str, ...] = ()
-    """Which of a setup's language model, aligner and base model tuning had."""
+    """Which of a setup's language model, aligner and base model tuning read."""
     calibration: Calibration | None = None
     parameters: Parameters
 
@@ -57,7 +57,7 @@ class Weights(BaseModel):
             options=strategy.Options(**setup.options).model_dump(mode="json", exclude_unset=True),
             language=language,
             engines=setup.engines,
-            resources=_resources(setup),
+            resources=tuple(each for each in strategy.reads(setup) if getattr(setup, each) is not None),
             parameters=parameters,
         )
 
@@ -113,7 +113,7 @@ class Weights(BaseModel):
                     f"the weights were tuned with {key} = {tuned[key]}, not {asked[key]}: tune them again"
                 )
         for resource, description in _RESOURCES.items():
-            if resource in self.resources and resource not in _resources(setup):
+            if resource in self.resources and getattr(setup, resource) is None:
                 raise ModelError(f"the weights were tuned with {description}, and none is given")
 
 
@@ -123,7 +123,3 @@ def first_fault(error: ValueError) -> str:
         return str(error)
     fault = error.errors()[0]
     return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")
-
-
-def _resources(setup: Setup) -> tuple[str, ...]:
-    return tuple(resource for resource in _RESOURCES if getattr(setup, resource) is not None)

@@ -65,6 +65,10 @@ class TableMerging(Strategy):
         self._fluency = Fluency.open(setup.language_model, self._learned.references, split)
 
     @classmethod
+    def reads(cls, setup: Setup) -> tuple[str, ...]:
+        return ("language_model", "aligner", "base")
+
+    @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
         references = tuple(example.reference for example in examples)
         start = _untuned(_base_of(setup), setup, () if setup.language_model else references)

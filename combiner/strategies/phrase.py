@@ -81,6 +81,10 @@ class PhraseLevel(Strategy):
         self._aligner = _aligner(setup, self._learned.aligner)
 
     @classmethod
+    def reads(cls, setup: Setup) -> tuple[str, ...]:
+        return ("language_model", "aligner")
+
+    @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
         for pool, _ in examples:
             require_source(pool, cls.name)

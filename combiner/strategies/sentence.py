@@ -88,6 +88,10 @@ class SentenceLevel(Strategy):
         self._models = dict.fromkeys(setup.engines, ConfidenceModel()) | self._learned.confidence
 
     @classmethod
+    def reads(cls, setup: Setup) -> tuple[str, ...]:
+        return ("language_model",)
+
+    @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:
         learned = SentenceParameters.before_tuning(setup, examples, _UNTUNED, progress)
         examples = [Example(affordable(pool, learned.trust), reference) for pool, reference in examples]

@@ -58,7 +58,13 @@ class WordLevel(Strategy):
         )
         self._fluency = Fluency.open(setup.language_model, self._learned.references)
         self._features = feature_names(setup.engines)
-        self._lexicon = open_aligner(setup.aligner).words.lexicon if setup.aligner else None
+        aligner = setup.aligner if "aligner" in self.reads(setup) else None
+        self._lexicon = open_aligner(aligner).words.lexicon if aligner else None
+
+    @classmethod
+    def reads(cls, setup: Setup) -> tuple[str, ...]:
+        by_ihmm = WordOptions(**setup.options).alignment == "ihmm"
+        return ("language_model", "aligner") if by_ihmm else ("language_model",)
 
     @classmethod
     def fit(cls, setup: Setup, examples: Sequence[Example], progress: Progress = silent) -> Parameters:

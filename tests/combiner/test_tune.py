@@ -98,6 +98,24 @@ def test_weights_refuse_other_options_and_a_missing_language_model():
         weights.require_setup(word, replace(setup, language_model=None))
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "demanded"),
+    [
+        ("consensus", {}, ()),
+        ("mbr", {}, ()),
+        ("sentence", {}, ("language_model",)),
+        ("word", {}, ("language_model",)),
+        ("word", {"alignment": "ihmm"}, ("language_model", "aligner")),
+        ("phrase", {}, ("language_model", "aligner")),
+    ],
+)
+def test_weights_demand_only_what_their_strategy_reads(name, options, demanded):
+    strategy, given = strategy_class(name), {"language_model": Path("lm.arpa"), "aligner": Path("model")}
+    weights = Weights.of(strategy, Setup(("a",), options=options, **given), "es", {})
+    assert weights.resources == demanded
+    weights.require_setup(strategy, Setup(("a",), **{each: given[each] for each in demanded}))
+
+
 def test_the_cascade_asks_for_more_unless_it_is_confident():
     answers = [Answer((Hypothesis("uno", confidence=value),)) for value in (0.7, 0.5, None)] + [Answer(())]
     assert [needs_more(answer, 0.6) for answer in answers] == [False, True, True, True]
