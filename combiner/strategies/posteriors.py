@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from combiner.logistic import fit_logistic, sigmoid
 from mtcore.settings import Settings
 from mtcore.tuning.space import StoredWeight
 from mtcore.types import NBest
@@ -23,6 +24,8 @@ _SHARPNESS = (1.0, 0.1, 0.3, 3.0, 10.0)
 """The scales tried, in units of one over the usual spread of the engine's scores."""
 _LARGEST_INPUT = 5.0
 """In standard deviations: a wild score must not settle the choice alone."""
+_PENALTIES = (*(10.0 for _ in INPUTS), 1e-6)
+"""The last is the bias's, which is all but free."""
 
 
 class Observed(NamedTuple):
@@ -54,8 +57,6 @@ class ConfidenceModel(Settings):
     @classmethod
     def fit(cls, lists: Sequence[Observed], gains: Sequence[Reals]) -> Self:
         """`gains` holds how much better than the pool's mean each hypothesis matches the reference."""
-        from sklearn.linear_model import LogisticRegression
-
         labels = np.concatenate([np.zeros(0), *gains]) >= 0
         if labels.all() or not labels.any():
             return cls()
@@ -64,13 +65,13 @@ class ConfidenceModel(Settings):
         spreads = inputs.std(axis=0)
         inverse = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 1e-9)
         scaling = cls(scale=scale, means=inputs.mean(axis=0).tolist(), inverse_spreads=inverse.tolist())
-        fitted = LogisticRegression(C=0.1).fit(scaling._standardized(inputs), labels)
-        update = {"coefficients": tuple(fitted.coef_[0].tolist()), "bias": float(fitted.intercept_[0])}
-        return scaling.model_copy(update=update)
+        rows = np.column_stack((scaling._standardized(inputs), np.ones(len(inputs))))
+        *coefficients, bias = fit_logistic(rows, labels.astype(np.float64), np.array(_PENALTIES)).tolist()
+        return scaling.model_copy(update={"coefficients": tuple(coefficients), "bias": bias})
 
     def confidences(self, observed: Observed) -> Reals:
         logits = self._standardized(_inputs(observed, self.scale)) @ self.coefficients + self.bias
-        return np.asarray(1 / (1 + np.exp(-logits.clip(-20, 20))))
+        return sigmoid(logits.clip(-20, 20))
 
     def _standardized(self, inputs: Reals) -> Reals:
         return np.asarray(
