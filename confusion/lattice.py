@@ -7,6 +7,7 @@ n-grams, as in MEMT (Heafield et al., 2009).
 """
 
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,9 @@ from mtcore.search.chart import Chart
 from mtcore.search.options import Options
 
 _VOTES = ("votes_1", "votes_2", "votes_3", "votes_4")
-_SMOOTHING = 0.02
-"""Keeps the logarithm of an all but ignored engine's vote from swamping the other features."""
+
+_Lattice = tuple[NDArray[np.int32], NDArray[np.float32]]
+"""Rows of start, end and piece (-1 ends the sentence); and their features."""
 
 
 def feature_names(engines: Sequence[str]) -> tuple[str, ...]:
@@ -40,64 +42,40 @@ def chart_of(networks: Sequence[Network]) -> Chart:
     Its words are the ballot's pieces.
     """
     ballot = networks[0].ballot
-    priors = np.array([np.log(ballot.weights[each.frame.row]) - each.frame.edit_rate for each in networks])
-    lattices = list(map(_lattice, networks, priors - np.logaddexp.reduce(priors)))
+    if len(networks) == 1:
+        edges, features = _lattice(networks[0], 0.0)
+    else:
+        priors = np.array([np.log(ballot.weights[own.frame.row]) - own.frame.edit_rate for own in networks])
+        edges, features = _side_by_side(list(map(_lattice, networks, priors - np.logaddexp.reduce(priors))))
+    has_word, offsets = edges[:, 2] >= 0, np.zeros(len(edges) + 1, np.int32)
+    has_word.cumsum(out=offsets[1:])
+    names = feature_names(ballot.engines)
+    chart = Chart(int(edges[-1, 1]))
+    chart.add_arrays(Options(edges[:, :2], offsets, edges[:, 2][has_word], ballot.pieces, names, features))
+    return chart
+
+
+def _side_by_side(lattices: Sequence[_Lattice]) -> _Lattice:
     length = 1 + sum(int(edges[-1, 1]) - 1 for edges, _ in lattices)
     taken = 0
     for edges, _ in lattices:
         nodes, end = edges[:, :2], int(edges[-1, 1])
         nodes[:] = np.where(nodes == end, length, np.where(nodes == 0, 0, nodes + taken))
         taken += end - 1
-    edges, features = (np.concatenate(parts) for parts in zip(*lattices, strict=True))
-    words = edges[:, 2]
-    offsets = np.concatenate(([0], np.cumsum(words >= 0)))
-    names = feature_names(ballot.engines)
-    chart = Chart(length)
-    chart.add_arrays(Options(edges[:, :2], offsets, words[words >= 0], ballot.pieces, names, features))
-    return chart
+    edges, features = zip(*lattices, strict=True)
+    return np.concatenate(edges), np.concatenate(features)
 
 
-def _lattice(network: Network, prior: float) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-    """Rows of start, end, piece (-1 ends the sentence), first slot passed and slot; and their features."""
-    ballot, pieces = network.ballot, network.pieces()
-    hypotheses, positions, weights = _voters(network, pieces[:-1])
-    edges, votes = native.unfold(hypotheses, standings(ballot, hypotheses), positions, weights)
-    edges, votes = edges.reshape(-1, 5), votes.reshape(-1, len(_VOTES))
-    start, _, piece, first, slot = edges.T
-    engines_with_words = (pieces >= 0) @ ballot.shares
-    in_words = engines_with_words @ ballot.trust
-    by_slot = np.column_stack((_log(1 - in_words), in_words, engines_with_words))
-    running = np.cumsum(by_slot, axis=0) - by_slot
-    passed = running[slot] - running[first]
-    others = pieces[slot] != piece[:, None]
-    features = (
-        votes,
-        _log(votes[:, 0]) + passed[:, 0],
-        slot - first,
-        passed[:, 1],
-        ~others[:, network.frame.row],
-        prior * (start == 0),
-        passed[:, 2:] + others @ ballot.shares,
-    )
-    return edges, np.column_stack(features).astype(np.float32)
-
-
-def _voters(
-    network: Network, pieces: NDArray[np.int32]
-) -> tuple[list[list[int]], NDArray[np.int32], list[float]]:
-    """The hypotheses, their positions and their weights; and the majority's path, which has no vote."""
-    ballot, weights = network.ballot, network.ballot.weights
-    # A majority, where there is one, is the weighted median.
-    order, slots = pieces.argsort(axis=1), np.arange(len(pieces))
-    medians = pieces[slots, order[slots, (weights[order].cumsum(axis=1) > 0.5).argmax(axis=1)]]
-    if ((pieces == medians[:, None]) @ weights > 0.5 + 1e-9).all():
-        path = medians[medians >= 0].tolist()
-        if path and path not in ballot.hypotheses and ballot.keeps_guarded(path):
-            positions = np.where(medians >= 0, np.cumsum(medians >= 0) - 1, -1)
-            rows = np.vstack((network.positions, positions), dtype=np.int32)
-            return [*ballot.hypotheses, path], rows, [*weights.tolist(), 0.0]
-    return ballot.hypotheses, network.positions, weights.tolist()
-
-
-def _log(weights: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.log((weights + _SMOOTHING) / (1 + _SMOOTHING))
+def _lattice(network: Network, prior: float) -> _Lattice:
+    ballot, positions = network.ballot, network.positions
+    hypotheses, weights, shares = ballot.hypotheses, ballot.weights.tolist(), ballot.shares
+    winners = native.majority(hypotheses, positions, weights)
+    path = [piece for piece in winners if piece >= 0]
+    if path and path not in hypotheses and ballot.keeps_guarded(path):  # it joins them, without a vote
+        places = count()
+        own = [next(places) if piece >= 0 else -1 for piece in winners]
+        hypotheses, weights = [*hypotheses, path], [*weights, 0.0]
+        positions = np.concatenate((positions, [own]), dtype=np.int32)
+        shares = np.concatenate((shares, np.zeros((1, len(ballot.engines)))))
+    rows = standings(ballot, hypotheses)
+    return native.unfold(hypotheses, rows, positions, weights, shares, network.frame.row, prior)

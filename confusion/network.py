@@ -63,21 +63,14 @@ class Network:
     @property
     def slots(self) -> tuple[tuple[Arc, ...], ...]:
         """The arcs of each slot, heaviest first, for a reader. Their weights sum to one."""
-        return tuple(self._arcs(pieces) for pieces in self.pieces()[:-1].tolist())
+        return tuple(map(self._arcs, self.positions.T.tolist()))
 
-    def pieces(self) -> NDArray[np.int32]:
-        """By slot and hypothesis: the number of its piece there, or -1. An empty slot ends the sentence."""
-        rows, slots = self.positions.shape
-        table = np.full((rows, slots + 1), -1, np.int32)
-        for row, hypothesis in enumerate(self.ballot.hypotheses):
-            table[row, :-1] = np.array([*hypothesis, -1])[self.positions[row]]
-        return table.T
-
-    def _arcs(self, pieces: list[int]) -> tuple[Arc, ...]:
+    def _arcs(self, positions: list[int]) -> tuple[Arc, ...]:
         ballot = self.ballot
         rows: dict[str, list[int]] = {}
-        for row, piece in enumerate(pieces):
-            rows.setdefault(ballot.pieces[piece].lstrip() if piece >= 0 else "", []).append(row)
+        for row, at in enumerate(positions):
+            word = ballot.pieces[ballot.hypotheses[row][at]].lstrip() if at >= 0 else ""
+            rows.setdefault(word, []).append(row)
         arcs = []
         for word, own in rows.items():
             shares = ballot.shares[own].sum(axis=0)

@@ -19,8 +19,11 @@ def cut(text: str, whole: Sequence[str] = ()) -> list[str]:
     for span in locate(whole, text) if whole else ():
         tokens += [*words(text[start : span.start]), span.of(text)]
         start = span.end
+    tokens += words(text[start:])
+    if "".join(tokens) == text:
+        return tokens
     pieces, end = [], 0
-    for token in tokens + words(text[start:]):
+    for token in tokens:
         start, end = end, text.index(token, end) + len(token)
         pieces.append(text[start:end])
     return pieces

@@ -1,7 +1,9 @@
 """How much each distinct hypothesis of a pool counts."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -50,8 +52,8 @@ class Ballot:
         pool = affordable(pool, trust)
         texts, firsts, shares = share_by_rank(pool)
         whole = [fixed.target.strip() for fixed in protected_spans(pool.segment)]
-        pieces: dict[str, int] = {}
-        hypotheses = [[pieces.setdefault(piece, len(pieces)) for piece in cut(text, whole)] for text in texts]
+        pieces = defaultdict[str, int](count().__next__)
+        hypotheses = [list(map(pieces.__getitem__, cut(text, whole))) for text in texts]
         forms: dict[str, int] = {}
         form_of = [forms.setdefault(loose(piece), len(forms)) for piece in pieces]
         guards = {"": -1}

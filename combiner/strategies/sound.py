@@ -19,7 +19,7 @@ from mtcore.search.decoder import ChartSpace
 from mtcore.tuning.space import Weights
 from mtcore.types import Hypothesis, NBest
 
-_SPARE_DERIVATIONS = (0, 50)
+_SPARE_DERIVATIONS = (0, 8, 50)
 _EDGE = -1
 """Stands before and after a text's forms."""
 

@@ -7,9 +7,15 @@ def count_edits(hypothesis: Sequence[int], reference: Sequence[int]) -> int: ...
 def align(
     hypotheses: Sequence[Sequence[int]], skeleton: int, emissions: NDArray[np.float32] | None, seconds: float
 ) -> NDArray[np.int32]: ...
+def majority(
+    hypotheses: Sequence[Sequence[int]], positions: NDArray[np.int32], weights: Sequence[float]
+) -> list[int]: ...
 def unfold(
     hypotheses: Sequence[Sequence[int]],
     standings: Sequence[Sequence[int]],
     positions: NDArray[np.int32],
     weights: Sequence[float],
+    shares: NDArray[np.float64],
+    skeleton: int,
+    prior: float,
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]: ...

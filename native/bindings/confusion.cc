@@ -11,6 +11,7 @@
 #include "bindings/arrays.h"
 #include "confusion/lattice.h"
 #include "confusion/network.h"
+#include "confusion/tally.h"
 #include "require.h"
 
 namespace nb = nanobind;
@@ -58,31 +59,52 @@ ArrayOut<int> align(const std::vector<Words>& hypotheses, int skeleton, std::opt
   return array_of<int>(network.positions());
 }
 
-std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses,
-                                                         std::vector<Words> standings, Given<int> positions,
-                                                         const std::vector<double>& weights) {
+std::vector<Voter> voters_of(std::vector<Words> hypotheses, const Given<int>& positions,
+                             std::span<const double> weights) {
   const std::size_t rows = hypotheses.size(), slots = positions.shape(1);
-  require(rows && standings.size() == rows && positions.shape(0) == rows && weights.size() == rows,
-          "each hypothesis needs standings, positions and a weight");
+  require(rows && positions.shape(0) == rows && weights.size() == rows,
+          "each hypothesis needs positions and a weight");
   std::vector<Voter> voters;
   for (std::size_t row = 0; row < rows; ++row) {
     const std::span own(positions.data() + row * slots, slots);
     require_known(hypotheses[row]);
-    require(standings[row].size() == hypotheses[row].size(), "each word needs a standing");
     for (const int position : own)
       require(position < std::ssize(hypotheses[row]), "a position is out of range");
-    voters.push_back({std::move(hypotheses[row]), std::move(standings[row]), own, weights[row]});
+    voters.push_back({std::move(hypotheses[row]), {}, own, weights[row]});
+  }
+  return voters;
+}
+
+Words majority_of(std::vector<Words> hypotheses, Given<int> positions, const std::vector<double>& weights) {
+  const nb::gil_scoped_release unlocked;
+  return majority(voters_of(std::move(hypotheses), positions, weights));
+}
+
+std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses,
+                                                         std::vector<Words> standings, Given<int> positions,
+                                                         const std::vector<double>& weights,
+                                                         Given<double> shares, int skeleton, double prior) {
+  std::vector<Voter> voters = voters_of(std::move(hypotheses), positions, weights);
+  require(standings.size() == voters.size() && shares.shape(0) == voters.size(),
+          "each hypothesis needs standings and shares");
+  require(skeleton >= 0 && skeleton < std::ssize(voters), "the skeleton is out of range");
+  for (std::size_t row = 0; row < voters.size(); ++row) {
+    require(standings[row].size() == voters[row].words.size(), "each word needs a standing");
+    voters[row].standings = std::move(standings[row]);
   }
   std::vector<int> edges;
-  std::vector<float> votes;
+  std::vector<float> features;
+  int width;
   {
     const nb::gil_scoped_release unlocked;
+    const Tally tally(voters, {shares.data(), shares.size()}, skeleton, prior);
+    width = tally.width();
     for (const Edge& edge : unfold(voters)) {
-      edges.insert(edges.end(), {edge.start, edge.end, edge.word, edge.first_slot, edge.slot});
-      votes.insert(votes.end(), edge.votes.begin(), edge.votes.end());
+      edges.insert(edges.end(), {edge.start, edge.end, edge.word});
+      tally.describe(edge, features);
     }
   }
-  return {array_of<int>(std::move(edges)), array_of<float>(std::move(votes))};
+  return {array_of<int>(std::move(edges), 3), array_of<float>(std::move(features), width)};
 }
 
 }  // namespace
@@ -91,5 +113,7 @@ NB_MODULE(confusion, module) {
   module.def("count_edits", count_edits, "hypothesis"_a, "reference"_a,
              nb::call_guard<nb::gil_scoped_release>());
   module.def("align", align, "hypotheses"_a, "skeleton"_a, "emissions"_a.none(), "seconds"_a);
-  module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a);
+  module.def("majority", majority_of, "hypotheses"_a, "positions"_a, "weights"_a);
+  module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a, "shares"_a,
+             "skeleton"_a, "prior"_a);
 }
