@@ -18,19 +18,21 @@ from engines.apertium import ApertiumSettings
 from engines.memory.engine import MemoryEngine
 from engines.memory.training import train_memory
 from engines.phrase.engine import PhraseEngine
-from engines.phrase.training import Recipe, train_phrase_model
+from engines.phrase.training import Recipe, finish, train_phrase_model
 from engines.rules.engine import DEFAULT_RULES, RulesSettings
 from engines.rules.rulebook import Rulebook
 from engines.rules.training import train_rankers
 from engines.treelet.engine import TreeletEngine
 from engines.treelet.pivot.engine import PivotEngine
-from engines.treelet.pivot.training import train_pivots
+from engines.treelet.pivot.training import align_around, monotone_model, parse_pivoted, train_pivots
 from engines.treelet.training import train_treelets
 from mtcore.corpus import SentencePair
 from mtcore.engine import Call, Engine
+from mtcore.progress import silent
 from mtcore.syntax.conllu import read_conllu
 from mtcore.syntax.trees import Trees
 from mtcore.syntax.udpipe import TrainingOptions, train_parser
+from mtcore.text.languages import LanguagePair
 from mtcore.types import Example, Pool, Segment
 from plait.cli import parse
 from plait.evaluation.split import Split, best_texts
@@ -89,6 +91,18 @@ class Models:
     def pivot(self, name: str) -> Engine:
         folder = self.trained(f"pivot-{name}", train_pivots, self.trees(), PIVOTS[name])
         return PivotEngine.load(folder, self.trees())
+
+    def unswapped(self, name: str) -> Engine:
+        """Monotone, with the subword units of the `pivot` engine of this name."""
+
+        def train(
+            pairs: Sequence[SentencePair], held: Sequence[SentencePair], languages: LanguagePair, path: Path
+        ) -> None:
+            parsed = parse_pivoted(pairs, self.trees(), PIVOTS[name])
+            model = monotone_model(*align_around(pairs, languages, parsed, PIVOTS[name]))
+            finish(model, held, path, Recipe(), silent)
+
+        return PhraseEngine.load(self.trained(f"monotone-{name}", train))
 
     def memory(self) -> Engine:
         return MemoryEngine.load(
@@ -185,7 +199,10 @@ def main() -> None:
                 continue
             engines = {"monotone": models.monotone()}
             if experiment == "pivot":
-                engines |= {f"pivot {' '.join(words)}": models.pivot(own) for own, words in PIVOTS.items()}
+                engines["phrase"] = models.phrase()
+                for own, words in PIVOTS.items():
+                    engines[f"monotone, with units for {' '.join(words)}"] = models.unswapped(own)
+                    engines[f"pivot {' '.join(words)}"] = models.pivot(own)
             else:
                 engines |= {"phrase": models.phrase(), "treelet": models.treelet()}
             compare(models.corpus, engines)

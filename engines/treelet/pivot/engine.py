@@ -24,7 +24,7 @@ from mtcore.types import NBest, Segment
 
 KIND, FORMAT_VERSION = "pivot", 1
 PHRASES, RULES, WEIGHTS = "phrases", "rules.json", "weights.json"
-DEFAULT_WEIGHTS = {"swaps": 6.0, "swap_odds": 2.0}
+DEFAULT_WEIGHTS = {"swap_odds": 2.5}
 
 
 class PivotEngine(LocalEngine):
@@ -64,11 +64,10 @@ class PivotEngine(LocalEngine):
     def _prepare(self, segment: Segment) -> tuple[SourceChart, ChartSpace]:
         source = self.phrases.prepare(segment)
         offers = []
-        if self.rules.apply_to([token.text for token in source.tokens]):
+        if any(token.text in self.rules.closes for token in source.tokens):
             offers = self.rules.offers(label_tokens(source.tokens, self.trees.tree(segment.text)))
-        features = source.decoder.features
-        chart = lattice.with_detours(source.chart.options(features), len(source.tokens), offers)
-        return source, replace(source.decoder, features=(*features, *lattice.FEATURES)).space(chart)
+        decoder = replace(source.decoder, features=(*source.decoder.features, *lattice.FEATURES))
+        return source, decoder.space(lattice.with_detours(source, self.phrases.model.general.table, offers))
 
 
 class PivotSettings(ParsingSettings):

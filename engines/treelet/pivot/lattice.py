@@ -1,87 +1,124 @@
 """A monotone chart with detours: each offered swap is a further path, with its words in the new order."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from engines.treelet.pivot.rules import Offer
-from mtcore.models.arrays import Longs, Reals
+from engines.treelet.pivot.swaps import moved
+from mtcore.models.aligned_corpus import Link
+from mtcore.models.arrays import Longs
+from mtcore.models.phrase_extract import MAX_LENGTH
+from mtcore.models.phrase_table import PhraseTable
 from mtcore.models.sequences import Sequences
 from mtcore.search.chart import Chart
+from mtcore.search.chart_engine import SourceChart
 from mtcore.search.decoder import Derivation, Step
+from mtcore.search.numbers import keeping_numbers
 from mtcore.search.options import Options
-from mtcore.types import Span
+from mtcore.search.table_options import table_options
 
-FEATURES = ("swaps", "swap_odds", "swapped_words", "moved_pivots")
-
-
-class _Detour(NamedTuple):
-    whole: Span
-    blocks: tuple[Span, ...]
-    """The parts of `whole` in their new order. No phrase reaches from one into another."""
-    features: tuple[float, ...]
+FEATURES = ("swaps", "swap_odds", "swapped_words")
 
 
-def with_detours(options: Options, length: int, offers: Sequence[Offer]) -> Chart:
+class _Bridge(NamedTuple):
+    """The tag of a phrase that holds a moved pivot. Its words are not neighbours in the source."""
+
+    pivot: int
+    links: list[Link]
+    """From the source's own positions."""
+
+
+def with_detours(source: SourceChart, table: PhraseTable, offers: Sequence[Offer]) -> Chart:
     """The chart's positions are the lattice's nodes: a detour's own follow the one that it leaves."""
-    detours = sorted(detour for offer in offers for detour in _detours(offer))
-    inner = [0, *accumulate(whole.end - whole.start - 1 for whole, _, _ in detours)]
-    leaving = np.searchsorted([detour.whole.start for detour in detours], np.arange(length + 1))
+    options, length = source.chart.options(source.decoder.features), len(source.tokens)
+    fixed = {at for start, required in source.required.items() for at in range(start, required.end)}
+    offers = sorted(offer for offer in offers if offer.swap.pivot not in fixed)
+    inner = [0, *accumulate(swap.end - swap.start - 1 for swap, _ in offers)]
+    leaving = np.searchsorted([swap.start for swap, _ in offers], np.arange(length + 1))
     nodes = np.arange(length + 1) + np.array(inner)[leaving]
 
     starts, ends = options.spans.T
     by_start = np.argsort(starts, kind="stable")
     firsts = starts[by_start].searchsorted(np.arange(length + 1))
-    assert options.reordering is not None
-    plain = np.zeros((len(starts), len(FEATURES)), np.float32)
-    parts = [(np.arange(len(starts)), nodes[options.spans], plain, options.reordering)]
-    for (whole, blocks, features), before in zip(detours, inner, strict=False):
-        path = np.arange(whole.end - whole.start + 1) + whole.start + before
-        path[[0, -1]] = nodes[list(whole)]
-        read = 0
-        for block in blocks:
-            rows = by_start[firsts[block.start] : firsts[block.end]]
-            rows = rows[ends[rows] <= block.end]
-            steps = options.spans[rows] - block.start + read
-            reordering = options.reordering[rows]
-            for column, at_edge in ((0, starts[rows] == block.start), (3, ends[rows] == block.end)):
-                # The decoder sees every step as monotone, which those between blocks are not.
-                reordering[at_edge, column] = np.logaddexp(*reordering[at_edge, column + 1 : column + 3].T)
-            parts.append((rows, path[steps], np.outer(steps[:, 0] == 0, features), reordering))
-            read += block.end - block.start
-    chart = Chart(int(nodes[-1]))
-    chart.add_arrays(_copies(options, *(np.concatenate(column) for column in zip(*parts, strict=True))))
+    chart, words = Chart(int(nodes[-1])), [token.text for token in source.tokens]
+    copied, spans = [np.arange(len(starts))], [nodes[options.spans]]
+    for offer, before in zip(offers, inner, strict=False):
+        swap = offer.swap
+        path = np.arange(swap.start, swap.end + 1) + before
+        path[[0, -1]] = nodes[[swap.start, swap.end]]
+        for block, read in ((swap.head, 0), (swap.modifier, len(swap.head) + 1)):
+            rows = by_start[firsts[block.start] : firsts[block.stop]]
+            copied.append(rows[ends[rows] <= block.stop])
+            spans.append(path[options.spans[copied[-1]] - block.start + read])
+        bridges = _bridges(table, words, offer, fixed)
+        chart.add_arrays(replace(bridges, spans=path[bridges.spans]))
+    chart.add_arrays(_copies(options, np.concatenate(copied), np.concatenate(spans)))
     return chart
 
 
 def in_source_positions(derivation: Derivation) -> Derivation:
     """A derivation through the lattice, as one through the chart that it was made from."""
-    steps = (Step(start, end, words, tag) for _, _, words, (start, end, tag) in derivation.steps)
-    return derivation._replace(steps=tuple(steps))
+    return derivation._replace(steps=tuple(own for step in derivation.steps for own in _in_source(step)))
 
 
-def _detours(offer: Offer) -> list[_Detour]:
-    """A pivot that closes its modifier may also open it afterwards, as a preposition."""
-    start, middle, end, pivot = offer.swap
-    whole, head, features = Span(start, end), Span(middle, end), (1.0, offer.odds, end - start)
-    detours = [_Detour(whole, (head, Span(start, middle)), (*features, 0))]
-    if pivot == middle - 1:
-        detours.append(_Detour(whole, (head, Span(pivot, middle), Span(start, pivot)), (*features, 1)))
-    return detours
+def _in_source(step: Step) -> Iterator[Step]:
+    if not isinstance(step.tag, _Bridge):
+        start, end, tag = step.tag
+        yield Step(start, end, step.words, tag)
+        return
+    origins = {at: origin for origin, at in step.tag.links}
+    for at, word in enumerate(step.words):
+        origin = origins.get(at, step.tag.pivot)
+        yield Step(origin, origin + 1, (word,), None)
 
 
-def _copies(options: Options, rows: Longs, spans: Longs, features: Reals, reordering: Reals) -> Options:
+def _bridges(table: PhraseTable, words: Sequence[str], offer: Offer, fixed: Container[int]) -> Options:
+    """The phrases that hold the moved pivot, with spans counted from the start of the detour.
+
+    Every way along the detour takes just one of them, so they carry its features.
+    """
+    swap, odds = offer
+    head, modifier = (
+        list(takewhile(lambda at: at not in fixed, side[: MAX_LENGTH - 1]))
+        for side in (swap.head[::-1], swap.modifier)
+    )
+    origins = [*reversed(head), swap.pivot, *modifier]
+    near = [moved(words[at]) if at == swap.pivot else words[at] for at in origins]
+    found = table_options(table, near)
+    found = keeping_numbers(
+        found.where((found.spans[:, 0] <= len(head)) & (len(head) < found.spans[:, 1])), near
+    )
+
+    def tag_of(option: int) -> _Bridge:
+        assert found.tag_of
+        first = found.spans.item(option, 0)
+        return _Bridge(swap.pivot, [(origins[first + i], j) for i, j in found.tag_of(option)])
+
+    features = np.tile((1.0, odds, swap.end - swap.start), (len(found.spans), 1))
+    return replace(
+        found,
+        spans=found.spans + len(swap.head) - len(head),
+        names=(*found.names, *FEATURES),
+        features=np.hstack((found.features, features)),
+        tag_of=tag_of,
+    )
+
+
+def _copies(options: Options, rows: Longs, spans: Longs) -> Options:
     words = Sequences(np.asarray(options.words, np.int32), np.asarray(options.offsets, np.int64)).take(rows)
     old_spans, tag_of = options.spans, options.tag_of
+    assert options.reordering is not None
     return Options(
         spans,
         words.starts,
         words.items,
         options.vocabulary,
-        (*options.names, *FEATURES),
-        np.hstack((options.features[rows], features)),
+        options.names,
+        options.features[rows],
         lambda copy: (*old_spans[rows[copy]].tolist(), tag_of and tag_of(rows.item(copy))),
-        reordering,
+        options.reordering[rows],
     )

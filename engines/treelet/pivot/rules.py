@@ -1,26 +1,32 @@
 """Reordering rules around pivot words, learned from word links (Shi 2006).
 
 A rule is a pattern with a weight. Where the source takes one pattern's relative frequency, the weights of
-all that a swap matches add up to its log odds, so that rare patterns back off to common ones.
+all that a swap's two edges match add up to its log odds against no swap, so that rare patterns back off to
+common ones. Links seldom show the edges exactly, so training sums over all the swaps that they allow.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
-from engines.treelet.logistic import fit_odds
 from engines.treelet.parsed import Labelled
-from engines.treelet.pivot.swaps import Clause, Swap, holds
+from engines.treelet.pivot.evidence import likelihood_ratios
+from engines.treelet.pivot.swaps import REACH, Site, Swap, sites
 from mtcore.models.aligned_corpus import Link
+from mtcore.models.arrays import Reals
 from mtcore.models.sequences import Text
 from mtcore.tuning.space import StoredWeight
 
-OFFERS_A_PIVOT = 2
-LEAST_ODDS = -2.5
+OFFERS_A_PIVOT = 4
+LEAST_ODDS = -3.0
 """In natural logs. A less likely swap is not offered."""
+MOST_SITES = 50_000
+"""The rules are fitted to an even sample of so many, which bounds memory."""
+_PENALTY, _ITERATIONS = 2.0, 50
+_SMALLEST_WEIGHT = 0.001
 
 
 class Offer(NamedTuple):
@@ -37,36 +43,45 @@ class Rules(BaseModel):
     def learn(
         cls, pivots: Collection[str], sentences: Sequence[Sequence[Labelled]], links: Sequence[Sequence[Link]]
     ) -> "Rules":
-        """Of the swaps around one pivot, the right ones are those that uncross the most links."""
         closes = _find_sides(pivots, sentences)
-        patterns: list[list[str]] = []
-        outcomes: list[bool] = []
-        for words, own_links in zip(sentences, links, strict=True):
-            clause = Clause(words)
-            for pivot, swaps in _swaps_by_pivot(clause, words, closes):
-                gains = [_uncrossed(swap, own_links) for swap in swaps]
-                patterns += (clause.patterns(swap, pivot) for swap in swaps)
-                outcomes += [0 < gain >= 0.8 * max(gains) for gain in gains]
-        if not patterns:
-            return cls(closes=closes, weights={})
-        numbered = Text.of(patterns)
-        features = numbered.sentences.items.reshape(len(patterns), -1)
-        weights = fit_odds(features, np.array(outcomes), len(numbered.vocabulary))
-        return cls(closes=closes, weights=dict(zip(numbered.vocabulary.words, weights.tolist(), strict=True)))
-
-    def apply_to(self, words: Sequence[str]) -> bool:
-        return any(holds(word, pivot) for word in words for pivot in self.closes)
+        examples = [
+            (site, own) for words, own in zip(sentences, links, strict=True) for site in sites(words, closes)
+        ]
+        return cls(
+            closes=closes, weights=_fit(examples[:: len(examples) // MOST_SITES + 1]) if examples else {}
+        )
 
     def offers(self, words: Sequence[Labelled]) -> list[Offer]:
-        clause, offers = Clause(words), []
-        for pivot, swaps in _swaps_by_pivot(clause, words, self.closes):
-            scored = [
-                Offer(swap, sum(self.weights.get(pattern, 0.0) for pattern in clause.patterns(swap, pivot)))
-                for swap in swaps
-            ]
-            likely = [offer for offer in scored if offer.odds >= LEAST_ODDS]
-            offers += sorted(likely, key=lambda offer: -offer.odds)[:OFFERS_A_PIVOT]
-        return offers
+        return [
+            offer
+            for site in sites(words, self.closes)
+            for offer in _best(site, self._odds(site), OFFERS_A_PIVOT)
+            if offer.odds >= LEAST_ODDS
+        ]
+
+    def made_in(self, words: Sequence[Labelled], links: Sequence[Link]) -> list[Swap]:
+        """The swaps that a translation has most likely made. Of two that overlap, the likelier stands."""
+        offers = [
+            offer
+            for site in sites(words, self.closes)
+            for offer in _best(site, self._odds(site) + np.log(likelihood_ratios(site, links)), 1)
+        ]
+        made: list[Swap] = []
+        for swap, odds in sorted(offers, key=lambda offer: -offer.odds):
+            if odds > 0 and all(swap.end <= other.start or other.end <= swap.start for other in made):
+                made.append(swap)
+        return made
+
+    def _odds(self, site: Site) -> Reals:
+        weight = self.weights.get
+        scores = [sum([weight(pattern, 0.0) for pattern in own]) for own in site.patterns()]
+        odds = np.add.outer(scores[: len(site.edges)], scores[len(site.edges) :])
+        return np.where(np.less.outer(site.edges, site.ends), odds, -np.inf)
+
+
+def _best(site: Site, odds: Reals, count: int) -> list[Offer]:
+    best = (divmod(at, len(site.ends)) for at in np.argsort(-odds, None, "stable")[:count].tolist())
+    return [Offer(site.swap(site.edges[i], site.ends[j]), odds.item(i, j)) for i, j in best]
 
 
 def _find_sides(pivots: Collection[str], sentences: Sequence[Sequence[Labelled]]) -> dict[str, bool]:
@@ -80,17 +95,43 @@ def _find_sides(pivots: Collection[str], sentences: Sequence[Sequence[Labelled]]
     return {pivot: votes[pivot, True] > votes[pivot, False] for pivot, _ in sorted(votes)}
 
 
-def _swaps_by_pivot(
-    clause: Clause, words: Sequence[Labelled], closes: dict[str, bool]
-) -> Iterator[tuple[str, list[Swap]]]:
-    for at, word in enumerate(words):
-        for pivot in closes:
-            if holds(word.word, pivot):
-                yield pivot, clause.swaps(at, pivot, closes[pivot])
+def _fit(examples: Sequence[tuple[Site, Sequence[Link]]]) -> dict[str, float]:
+    """Maximise the likelihood of the links, in which the swap that was made is hidden."""
+    from scipy.optimize import minimize
+    from scipy.sparse import csr_array
+
+    patterns = Text.of(own for site, _ in examples for own in site.patterns())
+    rows = patterns.sentences
+    matches = csr_array((np.ones(len(rows.items), np.float32), rows.items, rows.starts))
+    in_use = np.zeros((len(examples), 2, REACH), np.bool_)
+    possible, ratios = np.zeros((2, len(examples), REACH, REACH), np.float32)
+    for at, (site, links) in enumerate(examples):
+        edges, ends = slice(len(site.edges)), slice(len(site.ends))
+        in_use[at, 0, edges] = in_use[at, 1, ends] = True
+        possible[at, edges, ends] = np.less.outer(site.edges, site.ends)
+        ratios[at, edges, ends] = likelihood_ratios(site, links)
+    ratios *= possible
+
+    def loss(weights: Reals) -> tuple[float, Reals]:
+        odds = np.zeros(in_use.shape, np.float32)
+        odds[in_use] = np.exp((matches @ weights.astype(np.float32)).clip(-30, 30))
+        (log_all, expected), (log_seen, seen) = _marginals(odds, possible), _marginals(odds, ratios)
+        gradient = matches.T @ (expected - seen)[in_use] + _PENALTY * weights
+        return log_all - log_seen + _PENALTY / 2 * float(weights @ weights), gradient
+
+    start = np.zeros(len(patterns.vocabulary))
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}).x
+    return {
+        pattern: round(weight, 4)
+        for pattern, weight in zip(patterns.vocabulary.words, fitted.tolist(), strict=True)
+        if abs(weight) >= _SMALLEST_WEIGHT
+    }
 
 
-def _uncrossed(swap: Swap, links: Sequence[Link]) -> int:
-    """How many fewer pairs of links cross after the swap. The pivot's own are too unsure to count."""
-    modifier = [target for at, target in links if swap.start <= at < swap.middle and at != swap.pivot]
-    head = [target for at, target in links if swap.middle <= at < swap.end]
-    return sum((left > right) - (left < right) for left in modifier for right in head)
+def _marginals(odds: Reals, factors: Reals) -> tuple[float, Reals]:
+    """The summed log of each site's total, in which no swap counts 1; and each edge's and end's share."""
+    edges, ends = odds[:, 0], odds[:, 1]
+    others = np.einsum("nij,nj->ni", factors, ends), np.einsum("nij,ni->nj", factors, edges)
+    shares = odds * np.stack(others, axis=1)
+    totals = 1 + shares[:, 0].sum(axis=1)
+    return float(np.log(totals).sum(dtype=np.float64)), shares / totals[:, None, None]

@@ -1,140 +1,137 @@
-"""The swaps that a tree suggests around a pivot word, and the patterns that each one matches.
+"""The swaps that are possible around a pivot word, and the patterns that each one matches.
 
 A pivot marks a modifier, which may change places with the head that follows it: `N1 的 N2` becomes
-`N2 of N1`, and `在 N V` becomes `V at N`. The parse may be wrong about where either ends, so each is
-tried with the subtrees of several ancestors.
+`N2 of N1`, and `在 N V` becomes `V at N`. The pivot is one edge of the modifier. The parse is often wrong
+about its other edge and about the head's, so every place in the clause is a candidate for each, and the
+tree is only evidence.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
 
-from engines.treelet.parsed import Labelled
+from engines.treelet.parsed import PART, Labelled
 from mtcore.syntax.tree import ROOT
-from mtcore.text.subwords import UNSPACED_LETTER
 
-WIDEST_SIDE = 14
-ANCESTORS = 4
-_UNSPACED = regex.compile(UNSPACED_LETTER, regex.V1)
+REACH = 16
+"""How many words from its pivot a swap may extend."""
+_NEARBY = 6
+_CLAUSE_MARKS = frozenset(",.;:!?，。；：！？")
+_BRACKET = regex.compile(r'[\p{Ps}\p{Pe}“”"]')
 _EDGE = Labelled("<edge>", "", "EDGE", "", ROOT)
 
 
 class Swap(NamedTuple):
-    """The modifier runs from `start` to `middle`, and the head from there to `end`."""
+    """The modifier, with its pivot, runs from `start` to `middle`, and the head from there to `end`."""
 
     start: int
     middle: int
     end: int
-    pivot: int | None
-    """Its position, unless it is part of a longer unit."""
+    pivot: int
+
+    @property
+    def head(self) -> range:
+        return range(self.middle, self.end)
+
+    @property
+    def modifier(self) -> range:
+        """Without the pivot."""
+        if self.pivot == self.start:
+            return range(self.start + 1, self.middle)
+        return range(self.start, self.pivot)
+
+    def order(self) -> list[int]:
+        """In its new place the pivot is a preposition."""
+        return [*self.head, self.pivot, *self.modifier]
 
 
-def holds(word: str, pivot: str) -> bool:
-    """In a script without spaces, a pivot is most often the edge of a subword unit."""
-    return word == pivot or (
-        pivot in (word[: len(pivot)], word[-len(pivot) :]) and bool(_UNSPACED.match(word))
-    )
+def moved(pivot: str) -> str:
+    """A pivot's name in the phrase table once it has moved, when it reads otherwise. No token has a space."""
+    return f"{pivot} moved"
 
 
-class Clause:
-    """A sentence's tree, read around its pivots. No swap crosses a mark that ends a clause."""
+class Site(NamedTuple):
+    """One occurrence of a pivot."""
 
-    def __init__(self, words: Sequence[Labelled]) -> None:
-        self._words = words
-        self._first, self._last = list(range(len(words))), list(range(len(words)))
-        for at in range(len(words)):
-            for above in islice(self._ancestors(at), WIDEST_SIDE):
-                self._first[above], self._last[above] = (
-                    min(self._first[above], at),
-                    max(self._last[above], at),
-                )
+    words: Sequence[Labelled]
+    at: int
+    closes: bool
+    """It ends its modifier, as 的 does."""
+    edges: Sequence[int]
+    """Where the modifier's other edge may be."""
+    ends: Sequence[int]
+    """Where the head may end."""
 
-    def swaps(self, at: int, pivot: str, closes: bool) -> list[Swap]:
-        """Around a word that holds a pivot. `closes`: it ends its modifier, as 的 does."""
-        word = self._words[at].word
-        if not closes:
-            middles = self._ends(at + 1) if word == pivot else sorted({*self._ends(at), *self._ends(at + 1)})
-            modifiers = [(at, middle) for middle in middles if word.startswith(pivot)]
-        elif word.endswith(pivot):
-            modifiers = [(start, at + 1) for start in self._starts(at if word == pivot else at + 1)]
-        else:
-            modifiers = [(start, at) for start in self._starts(at)]
-        alone = at if word == pivot else None
-        return [Swap(start, middle, end, alone) for start, middle in modifiers for end in self._ends(middle)]
+    def swap(self, edge: int, end: int) -> Swap:
+        """There is none unless `edge < end`."""
+        return Swap(edge, self.at + 1, end, self.at) if self.closes else Swap(self.at, edge, end, self.at)
 
-    def patterns(self, swap: Swap, pivot: str) -> list[str]:
-        """Treelets of depth two around the pivot, each word as its form or its part of speech."""
-        start, middle, end, alone = swap
-        inner = start + (alone == start), middle - (alone == middle - 1)
-        modifier, head = self._top(*inner), self._top(middle, end)
-        first, last, second_last = self._at(inner[0]), self._at(inner[1] - 1), self._at(inner[1] - 2)
-        before, opening, closing, after = map(self._at, (start - 1, middle, end - 1, end))
-        sizes = (inner[1] - inner[0]).bit_length(), (end - middle).bit_length()
-        whole = self._is_whole(start, middle), self._is_whole(start, end), middle <= modifier.head < end
-        parts = (
-            f"alone={alone is not None}",
-            f"modifier={modifier.tag} head={head.tag}",
-            f"modifier={modifier.relation} head={head.relation}",
-            f"modifier={modifier.word}",
-            f"head={head.word}",
-            f"first={first.word}",
-            f"last={last.word}",
-            f"last={second_last.tag},{last.tag} opening={opening.tag}",
-            f"opening={opening.word}",
-            f"closing={closing.word}",
-            f"before={before.word}",
-            f"before={before.tag} first={first.tag}",
-            f"after={after.word}",
-            f"closing={closing.tag} after={after.tag}",
-            f"sizes={sizes}",
-            f"whole={whole}",
-            f"modifier={modifier.tag} size={sizes[0]} verbs={self._verbs(*inner)}",
-            f"head={head.tag} size={sizes[1]} verbs={self._verbs(middle, end)}",
+    def patterns(self) -> Iterator[list[str]]:
+        """Those of each of `edges`, and then of each of `ends`."""
+        for role, places in (("modifier", self.edges), ("head", self.ends)):
+            prefix = f"{self.words[self.at].word} {role} "
+            for left, place in enumerate(places, 1 - len(places)):
+                yield [prefix + pattern for pattern in self._patterns(place, -left)]
+
+    def _patterns(self, place: int, further: int) -> tuple[str, ...]:
+        """Over the words between the pivot and `place`, and `further` more up to the end of the clause."""
+        step = -1 if place < self.at else 1
+        span = range(place, self.at) if step < 0 else range(self.at + 1, place)
+        last = place if step < 0 else place - 1
+        inner, inside, outside, outer = (self._word(last + step * offset) for offset in (-1, 0, 1, 2))
+        words, beside = self.words[span.start : span.stop], self._word(self.at + step)
+        tags, size = [word.tag for word in words], len(words).bit_length()
+        tops = [word for word in words if word.head not in span]
+        left_out = sum([self._word(last + step * offset).head in span for offset in range(1, _NEARBY + 1)])
+        verbs, adpositions = min(tags.count("VERB"), 2), min(tags.count("ADP"), 2)
+        cuts_word = (outside if step < 0 else inside).relation == PART
+        return (
+            f"words={len(words)}",
+            f"further={min(further, 4)}",
+            f"outside={outside.word}",
+            f"outside={outside.word[0]}*",
+            f"outside=*{outside.word[-1]}",
+            f"inside={inside.word}",
+            f"inside={inside.word[0]}*",
+            f"inside=*{inside.word[-1]}",
+            f"outer={outer.word}",
+            f"tags={outside.tag},{inside.tag}",
+            f"tags={outer.tag},{outside.tag},{inside.tag}",
+            f"tags={outside.tag},{inside.tag} inner={inner.tag}",
+            f"outside={outside.word} inside={inside.tag}",
+            f"inside={inside.word} outside={outside.tag}",
+            f"relations={outside.relation},{inside.relation}",
+            f"top={tops[-1].tag},{tops[-1].relation} tops={min(len(tops), 3)}",
+            f"tops={min(len(tops), 3)} left_out={min(left_out, 2)}",
+            f"cuts_word={cuts_word} letters={min(len(outside.word), 2)},{min(len(inside.word), 2)}",
+            f"verbs={verbs} size={size} inside={inside.tag}",
+            f"verbs={verbs} outside={outside.tag}",
+            f"verbs={verbs} adpositions={adpositions} inside={inside.tag}",
+            f"coordinated={'CCONJ' in tags or 'PUNCT' in tags} outside={outside.tag}",
+            f"open_brackets={sum([bool(_BRACKET.match(word.word)) for word in words]) % 2}",
+            f"pivots={sum([word.word == self.words[self.at].word for word in words])}",
+            f"beside={beside.word}",
+            f"beside=*{beside.word[-1]}",
+            "around=" + ",".join([self._word(self.at + offset).tag for offset in (-2, -1, 1)]),
+            f"before={self._word(self.at - 1).tag} size={size}",
         )
-        return [f"{pivot} {part}" for part in parts]
 
-    def _starts(self, end: int) -> list[int]:
-        """Where a phrase that ends at `end` may start."""
-        limit = end
-        while limit > max(0, end - WIDEST_SIDE) and not self._ends_clause(limit - 1):
-            limit -= 1
-        heads = takewhile(lambda at: at < end, self._ancestors(end - 1)) if limit < end else ()
-        return sorted(
-            {max(start, limit) for at in islice(heads, ANCESTORS) for start in (at, self._first[at])}
-        )
-
-    def _ends(self, start: int) -> list[int]:
-        """Where a phrase that starts at `start` may end."""
-        limit = start
-        while limit < min(len(self._words), start + WIDEST_SIDE) and not self._ends_clause(limit):
-            limit += 1
-        heads = takewhile(lambda at: at >= start, self._ancestors(start)) if limit > start else ()
-        return sorted(
-            {min(last + 1, limit) for at in islice(heads, ANCESTORS) for last in (at, self._last[at])}
-        )
-
-    def _ancestors(self, at: int) -> Iterator[int]:
-        """From the word itself upwards."""
-        while at != ROOT:
-            yield at
-            at = self._words[at].head
-
-    def _ends_clause(self, at: int) -> bool:
-        return self._words[at].word in _CLAUSE_MARKS
-
-    def _at(self, at: int) -> Labelled:
-        return self._words[at] if 0 <= at < len(self._words) else _EDGE
-
-    def _top(self, start: int, end: int) -> Labelled:
-        return next(word for word in reversed(self._words[start:end]) if not start <= word.head < end)
-
-    def _is_whole(self, start: int, end: int) -> bool:
-        return sum(not start <= word.head < end for word in self._words[start:end]) == 1
-
-    def _verbs(self, start: int, end: int) -> int:
-        return min(sum(word.tag == "VERB" for word in self._words[start:end]), 2)
+    def _word(self, at: int) -> Labelled:
+        return self.words[at] if 0 <= at < len(self.words) else _EDGE
 
 
-_CLAUSE_MARKS = frozenset(',.;:!?，。；：！？“”"')
+def sites(words: Sequence[Labelled], closes: Mapping[str, bool]) -> Iterator[Site]:
+    """No swap crosses a mark that ends a clause."""
+
+    def in_clause(at: int) -> bool:
+        return 0 <= at < len(words) and words[at].word not in _CLAUSE_MARKS
+
+    for at, word in enumerate(words):
+        if word.word in closes:
+            before = list(takewhile(in_clause, range(at - 1, at - 1 - REACH, -1)))
+            after = [last + 1 for last in takewhile(in_clause, range(at + 1, at + 1 + REACH))]
+            edges, ends = (before, after) if closes[word.word] else (after[:-1], after[1:])
+            if edges and ends:
+                yield Site(words, at, closes[word.word], edges, ends)
