@@ -22,7 +22,7 @@ from engines.rules.rankers import LinearRanker, TripleRanker
 from engines.rules.rulebook import Rulebook
 from engines.rules.training import train_rankers
 from mtcore.corpus import SentencePair
-from mtcore.engine import Engine
+from mtcore.engine import Engine, LocalEngine
 from mtcore.models.ngram import NgramModel
 from mtcore.types import Segment
 
@@ -45,7 +45,7 @@ def by_triples_alone(folder: Path) -> RulesEngine:
     return RulesEngine(replace(model, rankers=rankers), "first")
 
 
-def print_bounds(engine: RulesEngine, test: Sequence[SentencePair]) -> None:
+def print_bounds(label: str, engine: LocalEngine, test: Sequence[SentencePair]) -> None:
     """Chance draws from each sentence's list; the oracle picks by sentence BLEU against the reference."""
     pair = engine.pairs[0]
     lists = [engine.translate_segment(Segment(each.source, pair), Caps().paths) for each in test]
@@ -59,7 +59,7 @@ def print_bounds(engine: RulesEngine, test: Sequence[SentencePair]) -> None:
         bleu, chrf = (
             mean(score(kind, each, test, pair.target) for each in outputs) for kind in ("BLEU", "chrF")
         )
-        print(f"| {name} | {bleu:.2f} | {chrf:.2f} | | |")
+        print(f"| {name}, in the lists {label} | {bleu:.2f} | {chrf:.2f} | | |")
     coverage = mean(not own[0].features[FALLBACK] for own in lists)
     print(
         f"\nCoverage {coverage:.1%}; {mean(map(len, lists)):.1f} distinct translations a sentence.",
@@ -83,6 +83,9 @@ def compare(corpus: Corpus, models: Path) -> None:
         "first, by triples alone": lambda: by_triples_alone(ranked),
         "first": lambda: RulesEngine(Model.load(ranked), "first"),
         "most likely": lambda: RulesEngine(Model.load(ranked), "likely"),
+        "reranked, without rewording": lambda: RulesEngine(
+            replace(Model.load(ranked), reworder=None), "rerank"
+        ),
         "reranked": lambda: RulesEngine(Model.load(ranked), "rerank"),
     }
     print(f"\n| {name} | BLEU | chrF | Words per CPU second | Share of `phrase`'s |\n|---|{'---:|' * 4}")
@@ -93,7 +96,8 @@ def compare(corpus: Corpus, models: Path) -> None:
         speeds.append(speed)
         bleu, chrf = (score(metric, output, test, corpus.languages.target) for metric in ("BLEU", "chrF"))
         print(f"| {label} | {bleu:.2f} | {chrf:.2f} | {speed:.0f} | {speed / speeds[0]:.2f} |", flush=True)
-    print_bounds(RulesEngine(Model.load(ranked), "rerank"), test)
+    for label in ("reranked, without rewording", "reranked"):
+        print_bounds(label, engines[label](), test)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The `rules` engine, and the three ways of Oepen et al. 2007 to choose from its fan-out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from engines.rules.fanout import Caps, by_translation, fan_out
 from engines.rules.features import STAGES, TRAINED, UNTRAINED, feature_table
 from engines.rules.model import Model
+from engines.rules.rewording import Rewording
 from engines.rules.rulebook import DEFAULT_RULES, Rulebook
 from mtcore.deadline import NEVER, Deadline
 from mtcore.engine import Engine, LocalEngine
@@ -19,6 +21,8 @@ from mtcore.types import Hypothesis, NBest, Segment
 Ranking = Literal["first", "likely", "rerank"]
 FALLBACK = "fallback"
 """The feature that marks a translation of fragments, made where the grammar found no whole analysis."""
+REWORDING = "rewording"
+"""What a translation gained by the corpus's wordings. Its other features are those of its path."""
 
 
 class RulesEngine(LocalEngine):
@@ -29,7 +33,10 @@ class RulesEngine(LocalEngine):
             )
         self.model, self.ranking = model, ranking
         self.pairs = (model.rules.pair,)
-        self.signature = f"{model.rules.signature}{model.signature}-{ranking}"
+        self._reworder = model.reworder if ranking == "rerank" else None
+        self.signature = (
+            f"{model.rules.signature}{model.signature}-{ranking}{'-reword' * bool(self._reworder)}"
+        )
         self._names = TRAINED if model.statistics else UNTRAINED
         weights = model.reranker if model.reranker and ranking == "rerank" else dict.fromkeys(STAGES, 1.0)
         self._weights = np.array([weights.get(name, 0.0) for name in self._names])
@@ -44,15 +51,27 @@ class RulesEngine(LocalEngine):
         scores = (
             np.array([total for _, total in found]) if self.ranking == "likely" else table @ self._weights
         )
+        order = np.argsort(-scores, kind="stable").tolist()
+        wordings = [(at, Rewording(paths[at].pieces, 0.0)) for at in order[:nbest]]
+        if self._reworder and paths[order[0]].pieces and not deadline.expired:
+            ranked = [paths[at] for at in order]
+            wordings += [
+                (order[0], each) for each in self._reworder.reword(segment.text, ranked, nbest, deadline)
+            ]
+            wordings.sort(key=lambda each: -scores[each[0]] - each[1].gain)
         hypotheses: dict[str, Hypothesis] = {}
-        for at in np.argsort(-scores, kind="stable")[:nbest]:
-            path = paths[at]
-            text, alignments = model.rules.speller.write(path.pieces, path.analysis.tree, segment.text)
+        for at, (pieces, gain) in wordings:
+            analysis = paths[at].analysis
+            text, alignments = model.rules.speller.write(pieces, analysis.tree, segment.text)
             features = dict(zip(self._names, table[at].tolist(), strict=True))
-            features[FALLBACK] = float(not path.analysis.complete)
+            features[FALLBACK] = float(not analysis.complete)
+            if self._reworder:
+                features[REWORDING] = gain
             hypotheses.setdefault(
-                text, Hypothesis(text, float(scores[at]), features=features, alignments=alignments)
+                text, Hypothesis(text, float(scores[at] + gain), features=features, alignments=alignments)
             )
+            if len(hypotheses) == nbest:
+                break
         return tuple(hypotheses.values())
 
     def _caps(self, nbest: int) -> Caps:
@@ -72,8 +91,13 @@ class RulesSettings(EngineSettings):
     """A folder of rules, or a model from `plait train rules`."""
     ranking: Ranking | None = None
     """By default `rerank` with a trained model, and `first` without."""
+    reword: bool = True
+    """Whether `rerank` may put the corpus's wordings in place of the rules'."""
 
     def build(self, needed: Mapping[str, Engine]) -> RulesEngine:
         if (self.path / MANIFEST).exists():
-            return RulesEngine(Model.load(self.path), self.ranking or "rerank")
+            model = Model.load(self.path)
+            return RulesEngine(
+                model if self.reword else replace(model, reworder=None), self.ranking or "rerank"
+            )
         return RulesEngine(Model(Rulebook.load(self.path)), self.ranking or "first")

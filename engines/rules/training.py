@@ -5,7 +5,7 @@ stage, the better is the one that can lead to the translation closer to the refe
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path as Folder
 from typing import NamedTuple
 
@@ -13,14 +13,28 @@ from fastchrf import pairwise_chrf
 
 from engines.rules.fanout import Caps, Path, by_translation, fan_out
 from engines.rules.features import STAGES, TRAINED, Statistics, feature_table
-from engines.rules.model import FORMAT_VERSION, KIND, LANGUAGE_MODEL, RULES, TRIPLES, WEIGHTS, Weights
+from engines.rules.model import (
+    CLASSES,
+    FORMAT_VERSION,
+    KIND,
+    LANGUAGE_MODEL,
+    RULES,
+    TRIPLES,
+    WEIGHTS,
+    WORDINGS,
+    Weights,
+)
 from engines.rules.preferences import Alternative, Preference, fit_ranker, preferences
 from engines.rules.rankers import LinearRanker, Rankers, Triple, TripleRanker
+from engines.rules.rewording import INITIAL_WEIGHTS, Reworder
 from engines.rules.rulebook import Rulebook
 from engines.rules.transfer import triple_weight
 from mtcore.corpus import SentencePair
 from mtcore.model_folder import write_model
-from mtcore.models.kneser_ney import estimate
+from mtcore.models.class_model import ClassModel
+from mtcore.models.kneser_ney import estimate, estimate_text
+from mtcore.models.phrase_extract import extract_table
+from mtcore.models.sequences import Text
 from mtcore.models.text_align import TextAligner
 from mtcore.progress import Progress, silent, track
 from mtcore.text.tokens import words
@@ -49,6 +63,12 @@ class _Evidence(NamedTuple):
     triples: list[Triple]
 
 
+class _Translated(NamedTuple):
+    pair: SentencePair
+    paths: list[Path]
+    space: ListSpace
+
+
 def train_rankers(
     folder: Folder,
     rules: Rulebook,
@@ -57,11 +77,16 @@ def train_rankers(
     ranker_words: int = RANKER_WORDS,
     progress: Progress = silent,
 ) -> None:
-    """Write a model whole, or leave `folder` as it was. Without `tune_pairs` the reranker is untuned."""
+    """Write a model whole, or leave `folder` as it was.
+
+    Without `tune_pairs` the reranker is untuned, and nothing is reworded: only they can tell how far
+    the corpus's phrases are to be trusted over the rules.
+    """
     with write_model(folder, KIND, FORMAT_VERSION, rules.pair) as scratch:
-        aligner, _ = TextAligner.train(pairs, rules.pair, progress)
+        aligner, corpus = TextAligner.train(pairs, rules.pair, progress)
         progress("Modelling the target language", 0, 0)
-        statistics = Statistics(estimate(words(pair.target.lower()) for pair in pairs), aligner.words.lexicon)
+        target = Text.of(words(pair.target.lower()) for pair in pairs)
+        statistics = Statistics(estimate_text(target), aligner.words.lexicon)
 
         sample = _spread(pairs, ranker_words)
         evidence = _Evidence([], [], [])
@@ -78,8 +103,23 @@ def train_rankers(
         parse, transfer, realisation = map(fit_ranker, (evidence.parses, transfers, evidence.realisations))
 
         rankers = Rankers(parse, TripleRanker(transfer, triples), realisation)
-        reranker = _tune_reranker(rules, rankers, statistics, tune_pairs, progress) if tune_pairs else UNTUNED
-        weights = Weights(parse=parse, transfer=transfer, realisation=realisation, reranker=reranker)
+        tuning = track(tune_pairs, "Translating the tune set", progress)
+        translated = list(_translate(rules, rankers, statistics, tuning))
+        reranker = tune(
+            [each.space for each in translated], _references(translated), UNTUNED, progress=progress
+        )
+        rewording = None
+        if translated:
+            progress("Extracting wordings", 0, 0)
+            table, classes = extract_table(corpus), ClassModel.estimate(target)
+            reworder = Reworder(aligner.source, table, statistics.language_model, classes, INITIAL_WEIGHTS)
+            rewording = _tune_rewording(reworder, translated, reranker, progress)
+            table.save(scratch / WORDINGS)
+            classes.save(scratch / CLASSES)
+
+        weights = Weights(
+            parse=parse, transfer=transfer, realisation=realisation, reranker=reranker, rewording=rewording
+        )
         (scratch / WEIGHTS).write_text(weights.model_dump_json(), encoding="utf-8")
         triples.save(scratch / TRIPLES)
         statistics.language_model.save(scratch / LANGUAGE_MODEL)
@@ -140,18 +180,26 @@ def _transfer_preferences(judged: Judged, scorer: TripleRanker) -> Iterator[Pref
     return preferences(Alternative(path.transfer.cost, features(path), score) for path, score in rivals)
 
 
-def _tune_reranker(
-    rules: Rulebook,
-    rankers: Rankers,
-    statistics: Statistics,
-    pairs: Sequence[SentencePair],
-    progress: Progress,
-) -> dict[str, float]:
-    spaces, references = [], []
-    for pair in track(pairs, "Translating the tune set", progress):
+def _translate(
+    rules: Rulebook, rankers: Rankers, statistics: Statistics, pairs: Iterable[SentencePair]
+) -> Iterator[_Translated]:
+    for pair in pairs:
         if found := by_translation(fan_out(rules, rankers, Segment(pair.source, rules.pair), Caps())):
             paths = [path for path, _ in found]
             texts = [" ".join(path.words) for path in paths]
-            spaces.append(ListSpace(TRAINED, texts, feature_table(pair.source, paths, statistics)))
-            references.append(pair.target.lower())
-    return tune(spaces, references, UNTUNED, progress=progress) if spaces else UNTUNED
+            features = feature_table(pair.source, paths, statistics)
+            yield _Translated(pair, paths, ListSpace(TRAINED, texts, features))
+
+
+def _tune_rewording(
+    reworder: Reworder, translated: Sequence[_Translated], reranker: Mapping[str, float], progress: Progress
+) -> dict[str, float]:
+    spaces = [
+        reworder.space(reworder.draft(pair.source, [paths[at] for at in space.ranking(reranker)[0]]))
+        for pair, paths, space in translated
+    ]
+    return tune(spaces, _references(translated), reworder.weights, progress=progress)
+
+
+def _references(translated: Sequence[_Translated]) -> list[str]:
+    return [each.pair.target.lower() for each in translated]

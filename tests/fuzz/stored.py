@@ -148,7 +148,7 @@ def trained(kind, scratch):
             train_pivots(PAIRS, PAIRS[:2], EN_ES, folder, TREES, ["big", "blue"])
         case "rankers":
             seed = (ROOT / "tests/fuzz/seeds/rules/en-es.txt").read_bytes()
-            train_rankers(folder, Rulebook.load(rule_folder(seed, scratch)), PAIRS)
+            train_rankers(folder, Rulebook.load(rule_folder(seed, scratch)), PAIRS, PAIRS[:2])
     return folder
 
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from engines.rules.engine import RulesSettings
+from engines.rules.engine import REWORDING, RulesSettings
 from engines.rules.features import TRAINED
 from engines.rules.preferences import Alternative, fit_ranker, preferences
 from mtcore.errors import ModelError
@@ -58,7 +58,7 @@ def test_reranking_learns_the_words_of_a_corpus(engine, model):
     top = ranked.translate_segment(UNSEEN)[0]
     assert top.text == "Yo lavé el auto amarillo."
     assert top.score == pytest.approx(
-        sum(ranked.model.reranker[name] * top.features[name] for name in TRAINED)
+        sum(ranked.model.reranker[name] * top.features[name] for name in TRAINED) + top.features[REWORDING]
     )
 
 
