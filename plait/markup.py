@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mtcore.deadline import Deadline
 from mtcore.documents.formats import open_document, require_prose
-from mtcore.documents.glossary import read_glossary
+from mtcore.documents.glossary_file import read_glossary
 from mtcore.documents.options import DocumentOptions
 from mtcore.text.languages import LanguagePair
 from plait.config import Config

@@ -11,7 +11,7 @@ from engines.protection.masks import Disguise
 from engines.protection.repair import repair
 from engines.rules.engine import RulesSettings
 from mtcore.documents import formats
-from mtcore.documents.glossary import read_glossary
+from mtcore.documents.glossary_file import read_glossary
 from mtcore.documents.its import selectors, xpath_process
 from mtcore.documents.its.annotations import Annotations
 from mtcore.documents.its.categories import CATEGORIES

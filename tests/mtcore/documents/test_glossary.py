@@ -1,7 +1,8 @@
 import pytest
 from lxml import etree
 
-from mtcore.documents.glossary import Glossary, read_glossary
+from mtcore.documents.glossary import Glossary
+from mtcore.documents.glossary_file import read_glossary
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import FixedSpan, Segment, Span
