@@ -124,6 +124,15 @@ def prepare(pool: Pool, engines: Sequence[str], depth: int, screening: bool) -> 
     return screen(pool) if screening else pool
 
 
+def screened_alone(engine: str, segments: Sequence[Segment], answers: Sequence[Answer]) -> list[Answer]:
+    """The answers of an engine that is in no combination. Those that screening changed have a pool."""
+    screened = []
+    for segment, answer in zip(segments, answers, strict=True):
+        pool = screen(Pool(segment, {engine: answer.hypotheses} if answer.hypotheses else {}))
+        screened.append(Answer(pool.lists.get(engine, ()), pool) if pool.rejections else answer)
+    return screened
+
+
 def documents(pools: Iterable[Pool]) -> Iterator[list[Pool]]:
     """Runs of neighbours that name one document. A pool that names none stands alone."""
     run: list[Pool] = []

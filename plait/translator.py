@@ -6,10 +6,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Self, TypeVar
 
-from combiner.combiner import why_empty
+from combiner.combiner import screened_alone, why_empty
 from mtcore.deadline import NEVER, Deadline
 from mtcore.engine import Call, Report
 from mtcore.errors import CycleError, DeadlineError, EngineError, InputError
@@ -121,13 +122,23 @@ class _Job:
         calls = [self._models[model].translate([segments[at] for at in own], call) for model, own in asked]
         replies = [await calls[0]] if len(calls) == 1 else await together(calls)
         answers: dict[int, Answer] = {}
-        for (_, places), reply in zip(asked, replies, strict=True):
-            answers.update(zip(places, reply.answers, strict=True))
+        for (model, places), reply in zip(asked, replies, strict=True):
+            given: Sequence[Answer] = reply.answers
+            if self._is_unscreened(model):
+                given = await self._compute(
+                    partial(screened_alone, model, [segments[at] for at in places], given)
+                )
+            answers.update(zip(places, given, strict=True))
             for report in reply.reports:
                 if report.error or report.engine not in self._reports:
                     self._reports[report.engine] = report
         in_order = map(answers.get, range(len(segments)))
         return [list(islice(in_order, len(own))) for own in lists]
+
+    def _is_unscreened(self, model: str) -> bool:
+        """A combiner in front of this server screens for itself, and stored outputs are served as stored."""
+        settings = self._models.config.engines.get(model)
+        return settings is not None and settings.kind != "replay" and len(self._call.via) == 1
 
     def _route(self, pair: LanguagePair, domain: str) -> str | None:
         """Markup can give a segment a language or a domain of its own."""

@@ -150,3 +150,15 @@ async def test_a_language_inside_markup_chooses_its_own_model(stage):
     page = '<p>One</p><p lang="fr">Deux</p><p lang="fi">Kolme</p>'
     text = (await translator.translate(request(page, mime_type="text/html"))).text
     assert re.findall(">([^<]+)<", text) == ["Del inglés", "Del francés", "Kolme"]
+
+
+async def test_an_engine_that_is_asked_alone_is_screened(stage):
+    replies = {
+        "House": f"Sure, here is the Spanish translation: {CASA}",
+        "Door": "I'm sorry, I can't help with that.",
+    }
+    translator = await stage.translator(engines={"a": (await stage.stub(replies.get)).table()})
+    (segment,) = (await translator.translate(request("House"))).translations[0].segments
+    assert (segment.text, segment.rejections[0].reason) == (CASA, "cleaned of chatter")
+    with pytest.raises(EngineError, match="a: rejected: refusal"):
+        await translator.translate(request("Door"))

@@ -123,7 +123,8 @@ async def test_a_second_server_cannot_share_the_port(stage, served):
 async def test_messages_past_four_mebibytes_pass_every_hop_until_the_limit(stage):
     inner = await stage.server({"engines": {"a": (await stage.stub(lambda _: "x" * 90_000)).table()}})
     far = {"kind": "grpc", "address": str(inner.address)}
-    client = await stage.client(await stage.server({"engines": {"far": far}}))
+    as_it_comes = {"all": {"engines": ["far"], "screening": False}}
+    client = await stage.client(await stage.server({"engines": {"far": far}, "combinations": as_it_comes}))
     assert len((await client.send(request("Hi\n" * 30 + " " * (5 << 20)))).text) > 7 << 20
     for mebibytes in 16.5, 20:
         with pytest.raises(LimitError, match=r"limits\.request_bytes"):
