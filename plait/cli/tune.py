@@ -18,7 +18,7 @@ from plait.cli.options import ConfigFile, Encoding
 from plait.cli.terminal import remark, show_progress
 from plait.config import CombinationSettings, Config, load_config
 from plait.kinds import DEFAULT_STRATEGY, strategy_class
-from plait.outputs.folder import Outputs
+from plait.outputs.folder import Outputs, require_not_among
 from plait.outputs.live import ask_for_pools, choose_pair, failures, read_segments
 from plait.outputs.resources import Resources, language_pair, parse_assignments, parse_limits
 
@@ -96,8 +96,7 @@ def _live(
     combination, settings = models.combination(name), config.combinations[name]
     if (output := output or settings.weights) is None:
         raise InputError(f"give -o FILE, or name a file as weights in [combinations.{name}]")
-    if output.resolve() in {path.resolve() for path in (source, reference, docs) if path}:
-        raise InputError(f"{output} is an input: write to another file")
+    require_not_among(output, [source, reference, docs])
     scratch_beside(output)
     pair = choose_pair([models[name]], from_, to)
     segments, references = read_segments(source, reference, docs, pair, encoding, config.limits)

@@ -1,7 +1,7 @@
 """Files that match line for line: each engine's output, and perhaps a source, references and documents."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -59,7 +59,7 @@ class Outputs:
         limits: Limits = DEFAULT_LIMITS,
     ) -> "Outputs":
         """Take files and folders as the user names them. `written` is the file that the command will make."""
-        others = {path.resolve() for path in (source, reference, docs, written) if path}
+        others = {path.resolve() for path in (source, reference, docs) if path}
         engines: dict[str, Path] = {}
         for path in paths:
             if path.is_dir():
@@ -74,8 +74,8 @@ class Outputs:
                 engines[name] = file
         if not engines:
             raise InputError("name the engines' outputs: files, or a folder of them")
-        if written and written.resolve() in {path.resolve() for path in (source, reference, docs) if path}:
-            raise InputError(f"{written} is an input: write to another file")
+        if written:
+            require_not_among(written, [source, reference, docs, *engines.values()])
         if len(engines) > limits.engines:
             raise LimitError(f"there are {len(engines)} engines, and limits.engines is {limits.engines}")
         return cls(engines, source, reference, docs, encoding, limits)
@@ -125,6 +125,11 @@ def parse_docs_line(line: str) -> tuple[str, str]:
     """The domain and the document of `DOCUMENT`, or of `DOMAIN<tab>DOCUMENT` as WMT writes it."""
     columns = [column.strip().strip('"') for column in line.strip().split("\t")]
     return (columns[0], columns[1]) if len(columns) > 1 else ("", columns[0])
+
+
+def require_not_among(written: Path, inputs: Iterable[Path | None]) -> None:
+    if written.resolve() in {path.resolve() for path in inputs if path}:
+        raise InputError(f"{written} is an input, or lies among the engines' outputs: write to another file")
 
 
 def _existing(path: Path) -> Path | None:

@@ -133,3 +133,12 @@ def test_live_engines_give_what_their_stored_outputs_give(folder):
     config = configure(folder, weights.name)
     live = plait("translate", "--config", config, "--from", "en", "--to", "es", "--lines", "-i", source)
     assert live.stdout == combine(folder / "tune/systems", "--source", source, "--weights", weights).stdout
+
+
+def test_an_engines_output_is_never_written_over(tmp_path):
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text(f"Hola, {name}\n")
+    assert (
+        "is an input" in plait("combine", tmp_path, "--to", "es", "-o", tmp_path / "b.txt", status=2).stderr
+    )
+    assert (tmp_path / "b.txt").read_text() == "Hola, b.txt\n"

@@ -18,12 +18,11 @@ def test_a_folders_other_files_are_never_taken_for_engines(tmp_path):
         "source.txt",
         "reference2.txt",
         "gold.txt",
-        "out.txt",
         ".DS_Store",
         "weights.json",
     ]:
         write_lines(tmp_path / name, ['"uno"'])
-    files = Outputs.find([tmp_path], reference=tmp_path / "gold.txt", written=tmp_path / "out.txt")
+    files = Outputs.find([tmp_path], reference=tmp_path / "gold.txt", written=tmp_path / "weights.json")
     assert list(files.engines) == ["a", "b.de"]
     assert files.source == tmp_path / "source.txt"
 
