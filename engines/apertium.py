@@ -19,7 +19,7 @@ ENDING = b".[]\0"
 
 _RESERVED = re.compile(r"[\\\[\]^$/@<>{}]")
 _FORMATTING = re.compile(r"[ ~\t]{2,}|[~\t]")
-_STREAM_SYNTAX = re.compile(r"\\(.)|\.?\[\]|[\[\]]", re.DOTALL)
+_STREAM_SYNTAX = re.compile(r"\\(.)|\.?\[\]|\[([ ~\t]+)\]|[\[\]]|( ) +", re.DOTALL)
 
 
 class ApertiumSettings(EngineSettings):
@@ -54,7 +54,8 @@ class Apertium(ProcessEngine):
         return _FORMATTING.sub(r"[\g<0>]", escaped)
 
     def decode(self, record: str) -> str:
-        return _STREAM_SYNTAX.sub(lambda match: match[1] or "", record)
+        # Bare spaces double where a word was dropped. The source's own come back in brackets.
+        return _STREAM_SYNTAX.sub(lambda match: "".join(match.groups("")), record)
 
 
 def _languages(mode: str) -> tuple[LanguagePair, ...]:

@@ -15,7 +15,8 @@ _LONG_NUMBER = re.compile(r"\d\W?\d\W?\d")
 def keeping_numbers(options: Options, words: Sequence[str]) -> Options:
     """Drop the options that lose or change a number of their source.
 
-    Separators and final zeros may change (`20万` is `200,000`), and a short number may become a word.
+    Separators and final zeros may change (`20万` is `200,000`), and a short number may become a word
+    within a phrase: alone, its rare translations are too often another number.
     """
     has_digits = [bool(_NUMBER.search(word)) for word in words]
     if not any(has_digits):
@@ -41,7 +42,7 @@ def _numbers(words: Iterable[str]) -> list[str]:
 
 
 def _may_be_spelled_out(words: Sequence[str], linked: set[int]) -> bool:
-    return all(
+    return any(map(str.isalpha, "".join(words))) and all(
         at in linked and not _LONG_NUMBER.search(word)
         for at, word in enumerate(words)
         if _NUMBER.search(word)

@@ -25,7 +25,7 @@ async def test_it_translates_as_the_apertium_command_does(ask):
     texts = ["My sister's Zorblat is big", "It costs $5 ~ 2*3, or a/b <so> they said."]
     command = ["apertium", "-u", "eng-spa"]
     expected = [subprocess.check_output(command, input=text, encoding="utf-8").strip() for text in texts]
-    assert await ask(*texts) == expected
+    assert await ask(*texts) == [" ".join(text.split()) for text in expected]
 
 
 async def test_reserved_characters_neither_hang_it_nor_reach_the_next_reply(ask):
@@ -46,3 +46,9 @@ def test_it_knows_its_pair_and_names_the_installed_ones():
     assert ApertiumSettings(kind="apertium", pair="eng-spa").build({}).pairs == (EN_ES,)
     with pytest.raises(ConfigError, match=r"no pair 'en-es'; it has .*eng-spa"):
         ApertiumSettings(kind="apertium", pair="en-es").build({})
+
+
+async def test_a_dropped_word_leaves_no_second_space_but_the_sources_own_stay(ask):
+    dropped, wide = await ask("Yes, he has a dog and it is big.", "The dog  eats.")
+    assert "  " not in dropped
+    assert "perro  come" in wide

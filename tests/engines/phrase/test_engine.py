@@ -102,7 +102,8 @@ def test_a_number_is_never_changed_even_where_the_corpus_changed_it(trained):
     reformatted = [SentencePair("I see 1,500 here.", "Veo 1.500 aquí.")] * 5
     spelled = [SentencePair("Ana has 3 here.", "Ana tiene tres aquí.")] * 5
     engine = trained([*TRAIN, *wrong, *reformatted, *spelled])
-    assert translate(engine, "We want 3 today.") == "Queremos tres hoy."
+    assert translate(engine, "We want 3 today.") == "Queremos 3 hoy."
+    assert translate(engine, "Ana has 3 today.") == "Ana tiene tres hoy."
     assert translate(engine, "We want 1999 today.") == "Queremos 1999 hoy."
     assert translate(engine, "We want 1,500 today.") == "Queremos 1.500 hoy."
 
