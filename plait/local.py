@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import unicodedata
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,7 +33,9 @@ class Plait(Translating):
     def __init__(
         self, config: str | PathLike[str] | Mapping[str, Any] | Config | None = None, only: Sequence[str] = ()
     ) -> None:
-        self._translator = Translator(Models(_configuration(config), only))
+        self._translator = Translator(
+            Models(_configuration(config), [only] if isinstance(only, str) else only)
+        )
         # A loop of its own keeps engines alive between calls, and works inside a notebook's loop too.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="plait", daemon=True)
@@ -95,6 +97,8 @@ def combine(
         strategy: By default the one that the weights name, or else `consensus`.
         weights: A file from `plait tune`.
     """
+    if not isinstance(outputs, Mapping):
+        raise InputError("give the outputs as a dict, from each engine's name to its translations")
     if not outputs:
         raise InputError("there are no outputs to combine")
     columns = {engine: _texts(texts) for engine, texts in outputs.items()}
@@ -119,9 +123,10 @@ def combine(
 
 
 def _texts(texts: str | Sequence[str]) -> list[str]:
-    return [
-        unicodedata.normalize("NFC", text).strip() for text in ([texts] if isinstance(texts, str) else texts)
-    ]
+    listed = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
+    if not all(isinstance(text, str) for text in listed):
+        raise InputError('each text must be a string; give "" where an engine has no translation')
+    return [unicodedata.normalize("NFC", text).strip() for text in listed]
 
 
 def _configuration(config: str | PathLike[str] | Mapping[str, Any] | Config | None) -> Config:
