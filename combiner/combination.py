@@ -68,9 +68,7 @@ class Combination(Engine):
         return f"{zlib.crc32(repr(parts).encode()):08x}"
 
     def serves(self, pair: LanguagePair) -> bool:
-        if (base := self.combiner.setup.base) and not base.serves(pair):
-            return False
-        return sum(member.serves(pair) for member in self.members) >= self.policy.quorum
+        return len(self._serving(pair)) >= self.policy.quorum
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False)
@@ -83,9 +81,10 @@ class Combination(Engine):
         combiner = next(taught, self.combiner)
         if combiner.weights:
             combiner.weights.require_language(target)
-        call = replace(call, deadline=call.deadline.within(self.policy.timeout))
+        if self.policy.timeout is not None:
+            call = replace(call, deadline=call.deadline.within(self.policy.timeout))
         members = self._members_for(segments[0].pair)
-        if any(member.name in self.policy.dear for member in members):
+        if self.policy.dear and any(member.name in self.policy.dear for member in members):
             return await self._cascade(members, segments, call, combiner)
         replies = await self._gather(members, segments, call, combiner, self.policy.quorum)
         require_quorum(replies, self.policy.quorum)
@@ -106,8 +105,13 @@ class Combination(Engine):
         return weights is None or same_language(weights.language, pair.target)
 
     def _members_for(self, pair: LanguagePair) -> list[Member]:
-        if not self.serves(pair):
+        if len(members := self._serving(pair)) < self.policy.quorum:
             raise InputError(f"too few engines of {self.name} translate {pair}")
+        return members
+
+    def _serving(self, pair: LanguagePair) -> list[Member]:
+        if (base := self.combiner.setup.base) and not base.serves(pair):
+            return []
         return [member for member in self.members if member.serves(pair)]
 
     async def _cascade(

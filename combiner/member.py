@@ -122,11 +122,11 @@ class Member(Engine):
         began = time.monotonic()
         answers: list[Answer] = []
         nested: list[Report] = []
-        error = None
+        error, depth = None, max(call.nbest, self.least_depth)
         try:
             for batch in _batches(segments, self._terms.batch_size):
-                reply = await self._answer_batch(batch, call)
-                answers += reply.answers
+                reply = await self._answer_batch(batch, call, depth)
+                answers += [_encodable(answer, depth) for answer in reply.answers]
                 nested += reply.reports
         except PlaitError as failure:
             error = failure.with_traceback(None)  # its frames would keep the request alive in `last_report`
@@ -138,13 +138,16 @@ class Member(Engine):
         self._observer.asked(self.last_report, len(segments))
         return Reply(() if error else tuple(answers), (self.last_report, *nested))
 
-    async def _answer_batch(self, batch: Sequence[Segment], call: Call) -> Reply:
+    async def _answer_batch(self, batch: Sequence[Segment], call: Call, depth: int) -> Reply:
         began = time.monotonic()
         deadline = call.deadline.within(self._terms.timeout)
-        call = Call(max(call.nbest, self.least_depth), deadline, call.via, call.asked)
+        call = Call(depth, deadline, call.via, call.asked)
         try:
-            async with asyncio.timeout(deadline.timeout):
+            if self.engine.is_punctual:
                 reply = await self.engine.translate(batch, call)
+            else:
+                async with asyncio.timeout(deadline.timeout):
+                    reply = await self.engine.translate(batch, call)
         except (TimeoutError, DeadlineError):
             self._note_silence(began)
             raise DeadlineError("no answer in time") from None
@@ -153,7 +156,7 @@ class Member(Engine):
                 self._note_silence(began)
             raise
         self._answered_at = time.monotonic()
-        return Reply(tuple(_encodable(answer, call.nbest) for answer in reply.answers), reply.reports)
+        return reply
 
     def _note_silence(self, since: float) -> None:
         now, timeout = time.monotonic(), self._terms.timeout

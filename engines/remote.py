@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from mtcore.rpc.translation_pb2_grpc import TranslationServiceAsyncStub
 
 REPLY_BYTES = 256 << 20
+TRIES, BETWEEN_TRIES = 3, 0.005
+"""A call to a replica that dies goes to the next. The channel's own retries would cost every call 8% more."""
 LISTING_TIMEOUT = 1.0
 BETWEEN_LISTINGS = 30.0
 
@@ -59,6 +61,7 @@ class Remote(Engine):
     """
 
     needs_masks = False
+    is_punctual = True
 
     def __init__(self, settings: RemoteSettings) -> None:
         self._settings = settings
@@ -68,7 +71,7 @@ class Remote(Engine):
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
-        return open_channel(self._settings.address, self._credentials, REPLY_BYTES)
+        return open_channel(self._settings.address, self._credentials, REPLY_BYTES, retries=False)
 
     @cached_property
     def _stub(self) -> "TranslationServiceAsyncStub":
@@ -90,13 +93,18 @@ class Remote(Engine):
         if not segments:
             return Reply(())
         metadata = (*self._metadata, (VIA, ",".join(call.via))) if call.via else self._metadata
-        try:
-            response = await self._stub.Translate(
-                self._request(segments, call), timeout=call.deadline.timeout, metadata=metadata
-            )
-        except grpc.aio.AioRpcError as error:
-            raise _failure(error) from None
-        return Reply.of([_hypotheses(translation) for translation in response.translations])
+        request, tries = self._request(segments, call), 0
+        while True:
+            try:
+                response = await self._stub.Translate(
+                    request, timeout=call.deadline.timeout, metadata=metadata
+                )
+                return Reply.of([_hypotheses(translation) for translation in response.translations])
+            except grpc.aio.AioRpcError as error:
+                tries += 1
+                if tries == TRIES or error.code() is not grpc.StatusCode.UNAVAILABLE or error_kind(error):
+                    raise _failure(error) from None
+            await asyncio.sleep(min(BETWEEN_TRIES, call.deadline.remaining))
 
     def _request(self, segments: Sequence[Segment], call: Call) -> pb.TranslateRequest:
         first = segments[0]

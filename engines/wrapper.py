@@ -14,6 +14,7 @@ class Wrapper(Engine):
     def __init__(self, inner: Engine) -> None:
         self.inner = inner
         self.needs_masks = inner.needs_masks
+        self.is_punctual = inner.is_punctual
 
     # Properties, because an engine can learn its languages, or change its weights, after it is wrapped.
     @property
@@ -36,7 +37,7 @@ class Wrapper(Engine):
         if len(reply.answers) == len(segments):
             return reply
         if len(segments) == 1:
-            raise EngineError("its reply does not hold one translation a segment")
+            raise EngineError(f"{len(reply.answers)} translations came back for one segment")
         return Reply(tuple([(await self.ask([segment], call)).answers[0] for segment in segments]))
 
     async def close(self) -> None:

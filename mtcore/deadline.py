@@ -25,7 +25,7 @@ class Deadline:
     @property
     def timeout(self) -> float | None:
         """Seconds left as asyncio, gRPC and httpx take them: None for `NEVER`."""
-        return None if math.isinf(self.at) else self.remaining
+        return None if self.at == math.inf else self.remaining
 
     @property
     def expired(self) -> bool:
@@ -33,7 +33,9 @@ class Deadline:
 
     def within(self, seconds: float | None) -> "Deadline":
         """This deadline, or `seconds` from now if that is sooner."""
-        return Deadline(min(self.at, Deadline.after(seconds).at))
+        if seconds is None or (at := time.monotonic() + seconds) >= self.at:
+            return self
+        return Deadline(at)
 
     def check(self) -> None:
         if self.expired:

@@ -53,6 +53,8 @@ class Engine(ABC):
     """Changes when its data or weights do."""
     needs_masks: bool = True
     """It knows nothing of `Segment.fixed`, so fixed spans and placeholders must be hidden from it."""
+    is_punctual: bool = False
+    """It always returns or raises by the deadline, and so needs no timer to cancel it."""
 
     def serves(self, pair: LanguagePair) -> bool:
         return not self.pairs or any(offered.covers(pair) for offered in self.pairs)

@@ -13,7 +13,6 @@ from combiner.observer import Observer
 from combiner.strategy import Setup
 from engines.cache.engine import Cached
 from engines.cache.stores import Store
-from engines.counted import Counted
 from engines.protection.engine import Protection
 from mtcore.engine import Engine
 from mtcore.errors import ConfigError, InputError, ModelError
@@ -132,14 +131,14 @@ class Models(Mapping[str, Member]):
                 else:
                     self._members[name] = self._combination(name, settings, needed)
             except (ConfigError, ModelError, InputError) as error:
-                raise type(error)(f"{name}: {error}") from None
+                error.args = (f"{name}: {error}",)
+                raise
         return self._members[name]
 
     def _engine(self, name: str, settings: EngineSettings, needed: Mapping[str, Member]) -> Member:
         engine = self._bare[name] = settings.build(needed)
         _require_languages(engine, settings)
         is_recorded = settings.kind == "replay"
-        engine = Counted(engine)
         if self._store is not None and not is_recorded:
             engine = Cached(engine, self._store, repr(settings), reads_context=settings.kind == "grpc")
         terms = Terms(settings.languages, BATCH_SIZE, settings.timeout or TIMEOUT)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from combiner.provenance import word_support
@@ -32,7 +33,7 @@ class Document:
     linked_files: Mapping[str, bytes] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Request:
     """What to translate. The fields are those of `TranslateRequest` in the proto file."""
 
@@ -57,7 +58,7 @@ class Request:
     explain: bool = False
     """Have a server send each segment's pool. In process it is always there."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         """Bytes of text and files."""
         targets = (constraint.target or "" for constraint in self.constraints)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from google.protobuf.duration_pb2 import Duration
 from grpc import StatusCode
 
 from mtcore import errors
@@ -116,8 +115,8 @@ def response_to_proto(response: Response, view: pb.TranslationView.ValueType) ->
         if view in (pb.TRANSLATION_VIEW_FULL, pb.TRANSLATION_VIEW_EXPLAINED):
             added.segments.extend(_segment_to_proto(segment, view) for segment in translation.segments)
     for report in response.reports:
-        seconds, nanos = divmod(int(report.seconds * 1e9), 10**9)
-        own = message.engine_reports.add(engine=report.engine, latency=Duration(seconds=seconds, nanos=nanos))
+        own = message.engine_reports.add(engine=report.engine)
+        own.latency.seconds, own.latency.nanos = divmod(int(report.seconds * 1e9), 10**9)
         if report.error:
             own.status_code, own.error = STATUSES[kind_of(report.error)].value[0], str(report.error)
     return message

@@ -30,7 +30,7 @@ class Protection(Wrapper):
 
     async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
         if not any(map(protected_spans, segments)):
-            return await self.inner.translate(segments, call)
+            return await self.ask(segments, call)
         if self.inner.needs_masks:
             return await self._with_masks(segments, call)
         reply = await self.ask([replace(one, fixed=protected_spans(one)) for one in segments], call)

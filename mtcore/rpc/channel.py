@@ -60,12 +60,13 @@ def read_pem(path: Path) -> bytes:
 
 
 def open_channel(
-    address: str, credentials: grpc.ChannelCredentials | None, reply_bytes: int
+    address: str, credentials: grpc.ChannelCredentials | None, reply_bytes: int, *, retries: bool = True
 ) -> grpc.aio.Channel:
     """A channel that balances over the address's replicas. Call it on the loop that will use it."""
+    options = [*_options(reply_bytes), ("grpc.enable_retries", int(retries))]
     if credentials is None:
-        return grpc.aio.insecure_channel(address, _options(reply_bytes))
-    return grpc.aio.secure_channel(address, credentials, _options(reply_bytes))
+        return grpc.aio.insecure_channel(address, options)
+    return grpc.aio.secure_channel(address, credentials, options)
 
 
 def open_blocking_channel(
@@ -85,6 +86,7 @@ def _options(reply_bytes: int) -> list[tuple[str, str | int]]:
         ("grpc.initial_reconnect_backoff_ms", 100),
         ("grpc.max_reconnect_backoff_ms", 500),
         ("grpc.dns_min_time_between_resolutions_ms", 1000),
+        ("grpc.enable_channelz", 0),
         ("grpc.use_local_subchannel_pool", 1),
         ("grpc.keepalive_time_ms", 30_000),
         ("grpc.keepalive_timeout_ms", 10_000),

@@ -1,5 +1,6 @@
 """The entry point. It imports only the command that runs, and turns errors into exit codes."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -45,6 +46,7 @@ ENGINE_FAILURE, MISTAKE = 1, 2
 
 def main() -> None:
     gc.set_threshold(50_000)  # loading makes many objects and little garbage
+    atexit.register(gc.freeze)  # collecting them all on the way out takes a tenth of a short run
     # An exit unwinds the stack, which removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -159,6 +159,7 @@ def _fixed_settings(config: Config) -> dict[str, object]:
 def _grpc_options(config: Config, shares_port: bool) -> list[tuple[str, int]]:
     return [
         ("grpc.so_reuseport", shares_port),  # on by default, which lets two servers silently share a port
+        ("grpc.enable_channelz", 0),
         ("grpc.max_receive_message_length", config.limits.request_bytes + FRAMING),
         # Past these, gRPC would drop calls as CANCELLED before admission control could answer them.
         ("grpc.server.max_pending_requests", 100_000),

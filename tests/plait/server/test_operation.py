@@ -114,11 +114,14 @@ async def test_load_past_the_limit_is_shed_on_both_fronts(stage, limit):
 
 
 async def test_a_burst_is_answered_or_shed_but_never_dropped(stage):
-    server = await stage.server(
-        {"engines": {"a": (await stage.stub()).table()}, "server": {"max_requests": 8}}
+    stub = (await stage.stub()).hang()
+    client = await stage.client(
+        await stage.server({"engines": {"a": stub.table()}, "server": {"max_requests": 8}})
     )
-    client = await stage.client(server)
-    outcomes = await asyncio.gather(*(client.send(request()) for _ in range(1500)), return_exceptions=True)
+    calls = [asyncio.create_task(client.send(request())) for _ in range(1500)]
+    await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
+    stub.open.set()
+    outcomes = await asyncio.gather(*calls, return_exceptions=True)
     assert {type(outcome).__name__ for outcome in outcomes} == {"Response", "OverloadError"}
 
 
