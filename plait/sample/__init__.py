@@ -6,7 +6,9 @@ The corpus is model-written. It shows how engines combine, and no benchmark is r
 import atexit
 import shutil
 import tempfile
+import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -29,6 +31,7 @@ CORPUS = Path(__file__).with_name("en-es.tsv")
 ENGINES = ("rules", "phrase", "memory")
 TRAINED = ENGINES[1:]
 WEIGHTS = "sample.weights.json"
+_UNUSED_SECONDS = 7 * 24 * 3600
 
 
 def sample_config(progress: Progress = silent) -> Config:
@@ -45,6 +48,7 @@ def sample_config(progress: Progress = silent) -> Config:
                 for name in TRAINED:
                     shutil.rmtree(folder / name, ignore_errors=True)
                 train_sample(folder, progress)
+                _prune_cache()
     tables = {name: {"kind": name} | ({"path": name} if name in TRAINED else {}) for name in ENGINES}
     combination = {"engines": list(ENGINES), "weights": WEIGHTS}
     return parse_config(
@@ -61,6 +65,14 @@ def _cache_folder() -> Path:
         folder = Path(tempfile.mkdtemp(prefix="plait-sample-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
+
+
+def _prune_cache() -> None:
+    """Remove the samples of other versions that have not run for a while."""
+    for lock in user_cache_path("plait", appauthor=False).glob("sample-????????/lock"):
+        with suppress(OSError):
+            if lock.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                shutil.rmtree(lock.parent)
 
 
 def _stamp() -> str:

@@ -71,3 +71,14 @@ def test_a_temporary_folder_serves_where_the_cache_cannot_be_written(tmp_path, m
     config = sample.sample_config()
     assert trained_into == [config.engines["phrase"].path.parent]
     assert trained_into[0].is_dir()
+
+
+def test_training_removes_only_the_samples_that_have_long_been_unused(tmp_path, monkeypatch, trained_into):
+    monkeypatch.setattr(sample, "user_cache_path", lambda *_, **__: tmp_path)
+    for name in ("sample-0000000a", "sample-0000000b", "neural"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "lock").touch()
+    for name in ("sample-0000000a", "neural"):
+        os.utime(tmp_path / name / "lock", (0, 0))
+    sample.sample_config()
+    assert {path.name for path in tmp_path.iterdir()} == {"sample-0000000b", "neural", trained_into[0].name}
