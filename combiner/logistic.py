@@ -23,16 +23,18 @@ def sigmoid(logit: NDArray[F]) -> NDArray[F]:
 
 def fit_logistic(rows: NDArray[F], targets: NDArray[F], penalties: NDArray[np.float64]) -> NDArray[F]:
     """The weights that minimise the log loss plus half of each one's square times its positive penalty."""
-    weights, step = np.zeros((2, rows.shape[1]), rows.dtype)
+    weights: NDArray[F] = np.zeros(rows.shape[1], rows.dtype)
+    step = weights.copy()
     promised = 0.0
     for _ in range(_MOST_STEPS):
         predicted = sigmoid(rows @ weights)
         slope = (targets - predicted) @ rows - penalties * weights
         if slope @ step < -promised / 2:  # the last step overshot
-            step, promised = step / 2, promised / 2
+            step /= 2
+            promised /= 2
             weights -= step
             continue
-        curvature, spread = np.diag(penalties), np.sqrt(predicted * (1 - predicted))[:, None]
+        curvature, spread = np.diag(penalties), np.sqrt(predicted - predicted * predicted)[:, None]
         for at in range(0, len(rows), _BLOCK):
             block = rows[at : at + _BLOCK] * spread[at : at + _BLOCK]
             curvature += block.T @ block
@@ -40,4 +42,4 @@ def fit_logistic(rows: NDArray[F], targets: NDArray[F], penalties: NDArray[np.fl
         weights += step
         if (promised := float(slope @ step)) < _LEAST_GAIN * (len(rows) + 1):
             break
-    return np.asarray(weights)
+    return weights

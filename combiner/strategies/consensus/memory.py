@@ -25,7 +25,8 @@ class Habits:
     """How much more often references held an n-gram than the votes foretold: house style and terms."""
 
     def __init__(self, habits: Mapping[str, tuple[float, int]]) -> None:
-        keys, values = [], []
+        keys: list[Keys] = []
+        values: list[tuple[float, int]] = []
         for order in range(1, REMEMBERED_ORDERS + 1):
             own = {text: value for text, value in habits.items() if text.count(" ") == order - 1}
             words = [word for text in own for word in text.split(" ")]

@@ -16,7 +16,7 @@ class Voters:
     def __init__(self, engines: Sequence[str], agreement: Floats, trust: Floats) -> None:
         self._engines = engines
         self._agreement = agreement.astype(float) + _RIDGE * np.eye(len(engines))
-        self.trust = trust / trust.sum()
+        self.trust: Floats = trust / trust.sum()
         self._stand_ins = lru_cache(maxsize=256)(self._regress)
 
     def votes(self, table: Table) -> Floats:
