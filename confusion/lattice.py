@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from confusion.network import Network
 from confusion.standing import standings
@@ -19,9 +18,6 @@ from mtcore.search.chart import Chart
 from mtcore.search.options import Options
 
 _VOTES = ("votes_1", "votes_2", "votes_3", "votes_4")
-
-_Lattice = tuple[NDArray[np.int32], NDArray[np.float32]]
-"""Rows of start, end and piece (-1 ends the sentence); and their features."""
 
 
 def feature_names(engines: Sequence[str]) -> tuple[str, ...]:
@@ -37,36 +33,31 @@ def feature_names(engines: Sequence[str]) -> tuple[str, ...]:
 
 
 def chart_of(networks: Sequence[Network]) -> Chart:
-    """A monotone chart whose positions are the nodes of one ballot's lattices, which share both ends.
+    """A monotone chart whose positions are the forks of one ballot's lattices, which share both ends.
 
     Its words are the ballot's pieces.
     """
-    ballot = networks[0].ballot
-    if len(networks) == 1:
-        edges, features = _lattice(networks[0], 0.0)
-    else:
-        priors = np.array([np.log(ballot.weights[own.frame.row]) - own.frame.edit_rate for own in networks])
-        edges, features = _side_by_side(list(map(_lattice, networks, priors - np.logaddexp.reduce(priors))))
-    has_word, offsets = edges[:, 2] >= 0, np.zeros(len(edges) + 1, np.int32)
-    has_word.cumsum(out=offsets[1:])
-    names = feature_names(ballot.engines)
-    chart = Chart(int(edges[-1, 1]))
-    chart.add_arrays(Options(edges[:, :2], offsets, edges[:, 2][has_word], ballot.pieces, names, features))
+    lattices = [_lattice(networks[0], 0.0)] if len(networks) == 1 else _side_by_side(networks)
+    chart = Chart(int(lattices[0].spans.max()))
+    for lattice in lattices:
+        chart.add_arrays(lattice)
     return chart
 
 
-def _side_by_side(lattices: Sequence[_Lattice]) -> _Lattice:
-    length = 1 + sum(int(edges[-1, 1]) - 1 for edges, _ in lattices)
-    taken = 0
-    for edges, _ in lattices:
-        nodes, end = edges[:, :2], int(edges[-1, 1])
+def _side_by_side(networks: Sequence[Network]) -> list[Options]:
+    weights = networks[0].ballot.weights
+    priors = np.array([np.log(weights[each.frame.row]) - each.frame.edit_rate for each in networks])
+    lattices = list(map(_lattice, networks, priors - np.logaddexp.reduce(priors)))
+    ends = [int(lattice.spans.max()) for lattice in lattices]
+    length, taken = 1 + sum(end - 1 for end in ends), 0
+    for lattice, end in zip(lattices, ends, strict=True):
+        nodes = lattice.spans
         nodes[:] = np.where(nodes == end, length, np.where(nodes == 0, 0, nodes + taken))
         taken += end - 1
-    edges, features = zip(*lattices, strict=True)
-    return np.concatenate(edges), np.concatenate(features)
+    return lattices
 
 
-def _lattice(network: Network, prior: float) -> _Lattice:
+def _lattice(network: Network, prior: float) -> Options:
     ballot, positions = network.ballot, network.positions
     hypotheses, weights, shares = ballot.hypotheses, ballot.weights.tolist(), ballot.shares
     winners = native.majority(hypotheses, positions, weights)
@@ -78,4 +69,7 @@ def _lattice(network: Network, prior: float) -> _Lattice:
         positions = np.concatenate((positions, [own]), dtype=np.int32)
         shares = np.concatenate((shares, np.zeros((1, len(ballot.engines)))))
     rows = standings(ballot, hypotheses)
-    return native.unfold(hypotheses, rows, positions, weights, shares, network.frame.row, prior)
+    spans, offsets, words, features = native.unfold(
+        hypotheses, rows, positions, weights, shares, network.frame.row, prior
+    )
+    return Options(spans, offsets, words, ballot.pieces, feature_names(ballot.engines), features)

@@ -27,14 +27,17 @@ def standings(ballot: Ballot, hypotheses: Iterable[Sequence[int]]) -> list[list[
     rows = []
     for pieces in hypotheses:
         row, used, owed, ending = [], sum(guarded[piece] for piece in pieces), 0, None
+        number = None  # looked up only when the standing has changed
         for piece in reversed(pieces):
             if ends_clause[piece]:
-                owed, ending = 0, None
-            row.append(numbers.setdefault((used, owed, ending), len(numbers)))
-            used -= guarded[piece]
-            owed += is_long[piece]
-            if ending is None:
-                ending = endings.get(piece)
+                owed, ending, number = 0, None, None
+            if number is None:
+                number = numbers.setdefault((used, owed, ending), len(numbers))
+            row.append(number)
+            if guarded[piece] or is_long[piece]:
+                used, owed, number = used - guarded[piece], owed + is_long[piece], None
+            if ending is None and piece in endings:
+                ending, number = endings[piece], None
         rows.append(row[::-1])
     return rows
 

@@ -1,7 +1,6 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include <cmath>
@@ -80,10 +79,9 @@ Words majority_of(std::vector<Words> hypotheses, Given<int> positions, const std
   return majority(voters_of(std::move(hypotheses), positions, weights));
 }
 
-std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypotheses,
-                                                         std::vector<Words> standings, Given<int> positions,
-                                                         const std::vector<double>& weights,
-                                                         Given<double> shares, int skeleton, double prior) {
+nb::tuple unfold_network(std::vector<Words> hypotheses, std::vector<Words> standings, Given<int> positions,
+                         const std::vector<double>& weights, Given<double> shares, int skeleton,
+                         double prior) {
   std::vector<Voter> voters = voters_of(std::move(hypotheses), positions, weights);
   require(standings.size() == voters.size() && shares.shape(0) == voters.size(),
           "each hypothesis needs standings and shares");
@@ -92,19 +90,23 @@ std::pair<ArrayOut<int>, ArrayOut<float>> unfold_network(std::vector<Words> hypo
     require(standings[row].size() == voters[row].words.size(), "each word needs a standing");
     voters[row].standings = std::move(standings[row]);
   }
-  std::vector<int> edges;
+  std::vector<int> spans, offsets{0}, words;
   std::vector<float> features;
   int width;
   {
     const nb::gil_scoped_release unlocked;
     const Tally tally(voters, {shares.data(), shares.size()}, skeleton, prior);
     width = tally.width();
-    for (const Edge& edge : unfold(voters)) {
-      edges.insert(edges.end(), {edge.start, edge.end, edge.word});
-      tally.describe(edge, features);
+    for (const Stretch& stretch : stretches_of(unfold(voters))) {
+      spans.insert(spans.end(), {stretch.start, stretch.end});
+      for (const Edge& edge : stretch.edges)
+        if (edge.word >= 0) words.push_back(edge.word);
+      offsets.push_back(static_cast<int>(words.size()));
+      tally.describe(stretch, features);
     }
   }
-  return {array_of<int>(std::move(edges), 3), array_of<float>(std::move(features), width)};
+  return nb::make_tuple(array_of<int>(std::move(spans), 2), array_of<int>(std::move(offsets)),
+                        array_of<int>(std::move(words)), array_of<float>(std::move(features), width));
 }
 
 }  // namespace

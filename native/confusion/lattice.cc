@@ -152,4 +152,28 @@ class Unfolding {
 
 std::vector<Edge> unfold(const std::vector<Voter>& voters) { return Unfolding(voters).run(); }
 
+std::vector<Stretch> stretches_of(const std::vector<Edge>& edges) {
+  struct Junction {
+    int ways_in = 0, ways_out = 0, number = 0;
+    const Edge* onward = nullptr;
+    bool is_passed() const { return ways_in == 1 && ways_out == 1; }
+  };
+  std::vector<Junction> nodes(edges.empty() ? 0 : edges.back().end + 1);
+  for (const Edge& edge : edges) {
+    ++nodes[edge.end].ways_in;
+    ++nodes[edge.start].ways_out;
+    nodes[edge.start].onward = &edge;
+  }
+  for (int count = 0; Junction & node : nodes)
+    if (!node.is_passed()) node.number = count++;
+  std::vector<Stretch> stretches;
+  for (const Edge& first : edges) {
+    if (nodes[first.start].is_passed()) continue;
+    std::vector<Edge> own{first};
+    while (nodes[own.back().end].is_passed()) own.push_back(*nodes[own.back().end].onward);
+    stretches.push_back({nodes[first.start].number, nodes[own.back().end].number, std::move(own)});
+  }
+  return stretches;
+}
+
 }  // namespace plait::confusion

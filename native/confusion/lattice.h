@@ -32,4 +32,13 @@ struct Edge {
 // same standing.
 std::vector<Edge> unfold(const std::vector<Voter>& voters);
 
+// Edges with no other way in or out between them. The decoder takes them as one step.
+struct Stretch {
+  int start, end;  // numbered as nodes are, but only where paths part or meet
+  std::vector<Edge> edges;
+};
+
+// `edges` are in the order of their starts.
+std::vector<Stretch> stretches_of(const std::vector<Edge>& edges);
+
 }  // namespace plait::confusion

@@ -43,37 +43,37 @@ Tally::Tally(const std::vector<Voter>& voters, std::span<const double> shares, i
       engines_(static_cast<int>(shares.size() / voters.size())),
       skeleton_(skeleton),
       prior_(prior),
-      passed_(voters[0].positions.size() + 1, {0, 0, std::vector<double>(engines_)}) {
-  for (std::size_t slot = 0; slot + 1 < passed_.size(); ++slot) {
-    Passed& next = passed_[slot + 1] = passed_[slot];
-    double in_words = 0;
+      passed_(voters[0].positions.size() * width()) {
+  for (std::size_t slot = 0; slot < voters[0].positions.size(); ++slot) {
+    const std::span own = std::span(passed_).subspan(slot * width(), width());
     for (std::size_t voter = 0; voter < voters.size(); ++voter) {
       if (voters[voter].positions[slot] < 0) continue;
-      in_words += voters[voter].weight;
-      count(voter, next.against);
+      own[kOmitted] += voters[voter].weight;
+      count_against(voter, own);
     }
-    next.posterior += smoothed_log(1 - in_words);
-    next.omitted += in_words;
+    own[kPosterior] = smoothed_log(1 - own[kOmitted]);
+    own[kEmptyArcs] = 1;
   }
 }
 
-void Tally::count(std::size_t voter, std::vector<double>& by_engine) const {
-  for (int engine = 0; engine < engines_; ++engine) by_engine[engine] += shares_[voter * engines_ + engine];
+void Tally::count_against(std::size_t voter, std::span<double> features) const {
+  const std::span own = shares_.subspan(voter * engines_, engines_);
+  for (int engine = 0; engine < engines_; ++engine) features[kAgainst + engine] += own[engine];
 }
 
-void Tally::describe(const Edge& edge, std::vector<float>& features) const {
-  const Passed &from = passed_[edge.first_slot], &to = passed_[edge.slot];
-  features.insert(features.end(), edge.votes.begin(), edge.votes.end());
-  for (const double value : {smoothed_log(edge.votes[0]) + to.posterior - from.posterior,
-                             static_cast<double>(edge.slot - edge.first_slot), to.omitted - from.omitted,
-                             word_in(voters_[skeleton_], edge.slot) == edge.word ? 1.0 : 0.0,
-                             edge.start == 0 ? prior_ : 0.0})
-    features.push_back(static_cast<float>(value));
-  std::vector<double> against = to.against;
-  for (std::size_t voter = 0; voter < voters_.size(); ++voter)
-    if (word_in(voters_[voter], edge.slot) != edge.word) count(voter, against);
-  for (int engine = 0; engine < engines_; ++engine)
-    features.push_back(static_cast<float>(against[engine] - from.against[engine]));
+void Tally::describe(const Stretch& stretch, std::vector<float>& features) const {
+  std::vector<double> sums(width());
+  if (stretch.start == 0) sums[kPrior] = prior_;
+  for (const Edge& edge : stretch.edges) {
+    for (int slot = edge.first_slot; slot < edge.slot; ++slot)
+      for (int at = 0; at < width(); ++at) sums[at] += passed_[slot * sums.size() + at];
+    for (int order = 0; order < kOrders; ++order) sums[order] += edge.votes[order];
+    sums[kPosterior] += smoothed_log(edge.votes[0]);
+    sums[kSkeleton] += word_in(voters_[skeleton_], edge.slot) == edge.word;
+    for (std::size_t voter = 0; voter < voters_.size(); ++voter)
+      if (word_in(voters_[voter], edge.slot) != edge.word) count_against(voter, sums);
+  }
+  for (const double sum : sums) features.push_back(static_cast<float>(sum));
 }
 
 }  // namespace plait::confusion

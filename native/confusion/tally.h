@@ -1,4 +1,4 @@
-// What the voters and their engines say of each slot, and so of each edge of a lattice.
+// What the voters and their engines say of each slot, and so of each stretch of a lattice.
 #pragma once
 
 #include <span>
@@ -16,25 +16,20 @@ class Tally {
   // `shares` has a row for each voter, and a column for each engine.
   Tally(const std::vector<Voter>& voters, std::span<const double> shares, int skeleton, double prior);
 
-  // Appends the edge's features, as `feature_names` in confusion/lattice.py lists them.
-  void describe(const Edge& edge, std::vector<float>& features) const;
-  int width() const { return kOrders + 5 + engines_; }
+  // Appends the stretch's features, as `feature_names` in confusion/lattice.py lists them.
+  void describe(const Stretch& stretch, std::vector<float>& features) const;
+  int width() const { return kAgainst + engines_; }
 
  private:
-  // Adds the voter's share of each engine's vote.
-  void count(std::size_t voter, std::vector<double>& by_engine) const;
+  enum Feature { kPosterior = kOrders, kEmptyArcs, kOmitted, kSkeleton, kPrior, kAgainst };
 
-  // The cost of taking every empty arc before a slot.
-  struct Passed {
-    double posterior, omitted;
-    std::vector<double> against;
-  };
+  void count_against(std::size_t voter, std::span<double> features) const;
 
   const std::vector<Voter>& voters_;
   const std::span<const double> shares_;
   const int engines_, skeleton_;
   const double prior_;
-  std::vector<Passed> passed_;
+  std::vector<double> passed_;  // by slot: the features of taking its empty arc
 };
 
 }  // namespace plait::confusion
