@@ -39,9 +39,8 @@ _BONUS_RANGE = 0.4, 0.9
 
 
 def fit(engines: Sequence[str], examples: Sequence[Example], progress: Progress) -> Learned:
-    with threadpool_limits(
-        1
-    ):  # the cores are shared out here, and the result must not depend on their number
+    # The cores are shared out here, not by BLAS, so that the result does not depend on their number.
+    with threadpool_limits(1):
         return _fit(engines, examples, progress)
 
 

@@ -71,9 +71,8 @@ class LearnedVote:
         ]
         context = document_features(document, first)
         for table, own, logit, around in zip(document, votes, first, context, strict=True):
-            features = table.second_features(
-                own, self._voters.trust, logit, self._habits.recall(table), around
-            )
+            habits = self._habits.recall(table)
+            features = table.second_features(own, self._voters.trust, logit, habits, around)
             logit = table.logits(features, self._second)
             if (domain := self._domains.get(table.segment.domain)) is not None:
                 logit = domain_features(own, logit) @ domain[:-1] + domain[-1]
