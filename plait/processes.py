@@ -52,9 +52,8 @@ def map_on_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 def _start(work: Callable[[Any], Any]) -> None:
     _worker.work = work
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches the whole group, and is the parent's to handle
+    # Ctrl-C reaches the whole group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -60,9 +60,8 @@ def _without_thoughts(text: str, context: Context) -> str:
     if "<" not in text or "think>" in context.source:
         return text
     answer = _THOUGHT_END.split(text)[-1]
-    return (
-        "" if answer.lstrip().startswith(("<think>", "<thinking>")) else answer
-    )  # it never stopped thinking
+    # An engine that never stopped thinking gave no answer.
+    return "" if answer.lstrip().startswith(("<think>", "<thinking>")) else answer
 
 
 def _without_fences(text: str, context: Context) -> str:

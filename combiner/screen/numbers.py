@@ -55,9 +55,8 @@ def _holds(text: str, number: str) -> bool:
     ):
         return True
     value, values = _value(number), _values(text)
-    if value in values or (
-        len(number) == 2 and {f"19{number}", f"20{number}"} & values
-    ):  # the 80s, the 1980s
+    # "The 80s" may become "the 1980s".
+    if value in values or (len(number) == 2 and {f"19{number}", f"20{number}"} & values):
         return True
     if value.endswith("000") and _SCALE_WORD.search(text):  # 40,000 as "40 thousand"
         return any(own.rstrip("0") == value.rstrip("0") for own in values)

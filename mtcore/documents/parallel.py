@@ -29,9 +29,8 @@ def match_passages(source: ItsDialect, target: ItsDialect) -> Iterator[tuple[Pas
             raise _difference(source, one, target, other)
     numbers = {name: number for number, block in enumerate(others) if (name := _id(block))}
     for number, one in enumerate(ones):
-        if numbers.get(_id(one), number) != number and _id(others[number]) != _id(
-            one
-        ):  # the blocks were reordered
+        # The blocks were reordered.
+        if numbers.get(_id(one), number) != number and _id(others[number]) != _id(one):
             raise _difference(source, one, target, others[number])
     ours, theirs = _by_place(source, ones), _by_place(target, others)
     for place in sorted(ours.keys() | theirs.keys()):

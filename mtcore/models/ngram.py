@@ -115,9 +115,6 @@ class NgramModel:
         """The word's log probability, and the state after it. Equal states score alike from then on."""
         return self.table.score(state, (self._numbers.get(word, UNKNOWN),))
 
-    def score_words(self, state: int, words: Iterable[str]) -> tuple[float, int]:
-        return self.table.score(state, self.numbers(words))
-
     def finish(self, state: int) -> float:
         """The log probability that the sentence ends here."""
         return self.table.score(state, (END,))[0]
@@ -135,10 +132,8 @@ class NgramModel:
         entries = self._entries.reshape(-1, 4)
         entries = entries[entries[:, 1] != VACANT]
         backoffs = self._contexts.view(np.float32)[::2]
-        lengths, rows = (
-            np.full(len(backoffs), -1),
-            np.zeros(len(backoffs), np.int64),
-        )  # of each state's context
+        # The length and the row of each state's context.
+        lengths, rows = np.full(len(backoffs), -1), np.zeros(len(backoffs), np.int64)
         lengths[NO_CONTEXT] = 0
         levels = []
         for length in range(self.order):

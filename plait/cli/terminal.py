@@ -40,9 +40,8 @@ def show_progress() -> Iterator[Progress]:
         yield announce
         return
     with ExitStack() as shown:
-        bar = cache(
-            lambda: shown.enter_context(_bar())
-        )  # rich is slow to import, and quick work needs no bar
+        # Rich is slow to import, and quick work needs no bar.
+        bar = cache(lambda: shown.enter_context(_bar()))
         yield lambda stage, done, total: bar()(stage, done, total)
 
 

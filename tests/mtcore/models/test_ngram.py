@@ -46,7 +46,7 @@ ngram 3=1
 )
 def test_any_corpus_however_small_gives_probabilities_that_sum_to_one(sentences, order, history):
     model = estimate(sentences, order)
-    _, state = model.score_words(model.begin, history)
+    _, state = model.table.score(model.begin, model.numbers(history))
     outcomes = [word for word in model.vocabulary if word in model] + ["never seen"]
     scores = [model.finish(state), *(model.score(state, word)[0] for word in outcomes)]
     assert sum(map(math.exp, scores)) == pytest.approx(1, abs=1e-5)

@@ -13,14 +13,14 @@ def corpora(letters):
 
 
 def probability(model, history, word):
-    return math.exp(model.score(model.score_words(model.begin, history)[1], word)[0])
+    return math.exp(model.score(model.table.score(model.begin, model.numbers(history))[1], word)[0])
 
 
 @given(corpora("abc"), corpora("bcd"), st.integers(1, 4), st.integers(1, 4), st.text("abcdx", max_size=4))
 def test_a_mixture_sums_to_one_in_every_context(old, new, old_order, new_order, history):
     model = mix(estimate(old, old_order), estimate(new, new_order), 0.3)
     outcomes = [word for word in model.vocabulary if word in model] + ["never seen"]
-    ending = math.exp(model.finish(model.score_words(model.begin, history)[1]))
+    ending = math.exp(model.finish(model.table.score(model.begin, model.numbers(history))[1]))
     assert ending + sum(probability(model, history, word) for word in outcomes) == pytest.approx(1, abs=1e-4)
 
 
