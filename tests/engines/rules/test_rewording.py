@@ -15,10 +15,13 @@ from tests.support import EN_ES
 # The rules lack "sprocket", and have no "bólido" for "car". The translator also rounds 17 down.
 VERBS = {"bought": "Compré", "sold": "Vendí", "washed": "Lavé", "painted": "Pinté", "lost": "Perdí"}
 NOUNS = {"car": "bólido", "sprocket": "piñón", "book": "libro", "hat": "sombrero"}
+COLOURS = {"": "", "red ": " rojo", "green ": " verde"}
 ENDS = {"": "", " in Boston": " en Boston", " with Tom": " con Tom", " with 17 friends": " con 15 amigos"}
 PAIRS = [
-    SentencePair(f"I {verb} the {noun}{end}.", f"{VERBS[verb]} el {NOUNS[noun]}{ENDS[end]}.")
-    for verb, noun, end in product(VERBS, NOUNS, ENDS)
+    SentencePair(
+        f"I {verb} the {colour}{noun}{end}.", f"{VERBS[verb]} el {NOUNS[noun]}{COLOURS[colour]}{ENDS[end]}."
+    )
+    for verb, colour, noun, end in product(VERBS, COLOURS, NOUNS, ENDS)
 ]
 UNSEEN = Segment("We found the red car and the sprocket.", EN_ES)
 
@@ -26,7 +29,7 @@ UNSEEN = Segment("We found the red car and the sprocket.", EN_ES)
 @pytest.fixture(scope="module")
 def folder(engine, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reworded") / "model"
-    train_rankers(folder, engine.model.rules, PAIRS * 2, PAIRS[::3])
+    train_rankers(folder, engine.model.rules, PAIRS, PAIRS[::7])
     return folder
 
 
