@@ -6,7 +6,7 @@ The k best are merged from the top down, visiting only what is within a margin o
 
 import math
 from collections.abc import Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from engines.rules.grammar import Grammar, Production, State
@@ -30,7 +30,8 @@ class Phrase:
         self.state, self.cost, self.ways = state, cost, [way]
 
 
-Way = tuple[float, Production | Reading, tuple[Phrase, ...]]
+Way = tuple[float, Production | Reading, *tuple[Phrase, ...]]
+"""A cost, a step and its parts. It is flat because each tuple that a chart keeps slows the collector."""
 Cell = dict[State, Phrase]
 
 
@@ -49,7 +50,7 @@ class Chart:
         words: dict[tuple[int, int], Cell] = {}
         for reading in readings:
             cell = words.setdefault((reading.start, reading.end), {})
-            _add(cell, grammar.state(reading.pos, reading.tags), (reading.cost, reading, ()))
+            _add(cell, grammar.state(reading.pos, reading.tags), (reading.cost, reading))
         widest = max(NARROWEST, min(WIDEST, math.isqrt(2 * SPLITS // length)))
         for width in range(1, min(length, widest) + 1):
             if width > 1 and deadline.expired:
@@ -85,27 +86,28 @@ class Chart:
                         if (results := joined.get(right.state)) is None:
                             results = joined[right.state] = grammar.results(left.state, right.state)
                         for rule, state in results:
-                            _add(cell, state, (left.cost + right.cost + rule.cost, rule, (left, right)))
+                            _add(cell, state, (left.cost + right.cost + rule.cost, rule, left, right))
         if cell:
             self._starting[start][end] = ending[start] = self._raise_and_prune(
                 cell, (start == 0 and end == self._length) or end - start == 1
             )
 
     def _raise_and_prune(self, cell: Cell, keep_all: bool) -> list[Phrase]:
-        phrases = sorted(cell.values(), key=lambda phrase: phrase.cost)
+        phrases = sorted(cell.values(), key=attrgetter("cost"))
         if not keep_all:
-            phrases = [phrase for phrase in phrases[:BEAM] if phrase.cost <= phrases[0].cost + BEAM_COST]
+            limit = phrases[0].cost + BEAM_COST
+            phrases = [phrase for phrase in phrases[:BEAM] if phrase.cost <= limit]
         cell = {phrase.state: phrase for phrase in phrases}
         for phrase in phrases:  # grows as it goes
             if phrase.state.raised is None:
                 phrase.state.raised = self._grammar.results(phrase.state)
             for rule, state in phrase.state.raised:
-                way = phrase.cost + rule.cost, rule, (phrase,)
-                if state not in cell:
-                    cell[state] = Phrase(state, way[0], way)
-                    phrases.append(cell[state])
-                elif way[0] < cell[state].cost:  # costs only rise along such rules, so this makes no cycle
-                    _add(cell, state, way)
+                cost = phrase.cost + rule.cost
+                if (above := cell.get(state)) is None:
+                    above = cell[state] = Phrase(state, cost, (cost, rule, phrase))
+                    phrases.append(above)
+                elif cost < above.cost:  # costs only rise along such rules, so this makes no cycle
+                    _add(cell, state, (cost, rule, phrase))
         return phrases
 
     def _cheapest_cover(self) -> tuple[float, list[Phrase]]:
@@ -143,7 +145,7 @@ def _derive(
 ) -> list[Derivation]:
     if phrase not in known:
         found = []
-        for cost, step, parts in sorted(phrase.ways, key=itemgetter(0))[:count]:
+        for cost, step, *parts in sorted(phrase.ways, key=itemgetter(0))[:count]:
             if cost <= phrase.cost + margin:
                 partial: list[tuple[float, tuple[Derivation, ...]]] = [(step.cost, ())]
                 for part in parts:

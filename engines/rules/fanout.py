@@ -1,6 +1,7 @@
 """The fan-out tree of Oepen et al. 2007: n-best transfers of n-best analyses, n-best realisations of each."""
 
 import math
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -42,6 +43,18 @@ class Path:
     """The pieces' texts in lower case."""
 
 
+class _Found(NamedTuple):
+    """A path that is not yet spelled out."""
+
+    total: float
+    analysis: Analysis
+    transfer: Transfer
+    layout: Layout
+    realisation: Realisation
+    scores: tuple[float, float, float]
+    log_probability: float
+
+
 def fan_out(
     rules: Rulebook, rankers: Rankers, segment: Segment, caps: Caps, deadline: Deadline = NEVER
 ) -> list[Path]:
@@ -50,9 +63,15 @@ def fan_out(
     scored = [(rankers.parse.score(each.cost, each.features()), each) for each in analyses]
     scored.sort(key=lambda pair: -pair[0])
     parse_total = _log_sum([score for score, _ in scored])
-    found = []
+    found: list[_Found] = []
+
+    def too_low(score: float) -> bool:
+        """Later stages only lower a score, so nothing that follows from this one would be kept."""
+        return len(found) == caps.paths and score <= found[-1].total
+
     for rank, (parse_score, analysis) in enumerate(scored):
-        if rank and deadline.expired:
+        parse = parse_score - scored[0][0]
+        if too_low(parse) or (rank and deadline.expired):
             break
         transfers = rules.transferrer.transfer(
             analysis.tree, rankers.transfer, 1 if rank else caps.runs, caps.transfers, deadline
@@ -60,6 +79,9 @@ def fan_out(
         transfer_total = _log_sum([transfer.score for transfer in transfers])
         realised: dict[Frame, tuple[Layout, list[Realisation], float]] = {}
         for transfer in transfers:
+            upper = parse, transfer.score - transfers[0].score
+            if too_low(sum(upper)):
+                break
             if transfer.frame not in realised:
                 layout = rules.generator.lay_out(transfer.frame)
                 realisations = layout.realise(rankers.realisation, caps.realisations)
@@ -71,15 +93,14 @@ def fan_out(
             layout, realisations, total = realised[transfer.frame]
             above = parse_score - parse_total + transfer.score - transfer_total - total
             for realisation in realisations:
-                scores = (
-                    parse_score - scored[0][0],
-                    transfer.score - transfers[0].score,
-                    realisation.score - realisations[0].score,
+                scores = (*upper, realisation.score - realisations[0].score)
+                if too_low(sum(scores)):
+                    break
+                path = _Found(
+                    sum(scores), analysis, transfer, layout, realisation, scores, above + realisation.score
                 )
-                found.append(
-                    (-sum(scores), analysis, transfer, layout, realisation, scores, above + realisation.score)
-                )
-    found.sort(key=lambda path: path[0])
+                insort(found, path, key=lambda each: -each.total)
+                del found[caps.paths :]
     paths = []
     for _, analysis, transfer, layout, realisation, scores, log_probability in found[
         : 1 if deadline.expired else caps.paths
