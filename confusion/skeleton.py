@@ -25,8 +25,10 @@ class Skeleton(NamedTuple):
 def rank_skeletons(ballot: Ballot) -> list[Skeleton]:
     """Every first-ranked hypothesis, the one that agrees most with the pool first."""
     hypotheses = ballot.loose_hypotheses
-    edits = cdist(hypotheses[: ballot.firsts], hypotheses, scorer=Levenshtein.distance)
-    lengths = [max(1, len(hypothesis)) for hypothesis in hypotheses[: ballot.firsts]]
+    # Given one list twice, `cdist` compares each pair once.
+    firsts = hypotheses if ballot.firsts == len(hypotheses) else hypotheses[: ballot.firsts]
+    edits = cdist(firsts, hypotheses, scorer=Levenshtein.distance)
+    lengths = [max(1, len(hypothesis)) for hypothesis in firsts]
     weights = ballot.weights
     rates = edits @ weights / lengths
     orders = np.argsort(edits, kind="stable").tolist()

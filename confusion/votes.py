@@ -40,6 +40,8 @@ class Ballot:
     """By text: its pieces, by number."""
     forms: list[str]
     """The pieces' distinct loose forms."""
+    form_of: list[int]
+    """By piece: its loose form, by number."""
     loose_hypotheses: list[list[int]]
     """By text: its loose forms, by number."""
     guards: list[int]
@@ -66,6 +68,7 @@ class Ballot:
             list(pieces),
             hypotheses,
             list(forms),
+            form_of,
             [[form_of[piece] for piece in hypothesis] for hypothesis in hypotheses],
             [guards.setdefault(guard(piece, whole), len(guards)) for piece in pieces],
             base_language(pool.segment.pair.target),

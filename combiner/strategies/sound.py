@@ -4,24 +4,19 @@ Joining two translations can repeat what each says once, or give the verb of one
 other. No search state of bounded size can see that, so such results are passed over afterwards.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import combinations, groupby, pairwise
+from collections.abc import Callable, Sequence
 
 from combiner.strategies.learned import SEAMS
-from confusion.pieces import loose
 from confusion.skeleton import rank_skeletons
 from confusion.standing import CLAUSE_ENDS
 from confusion.votes import Ballot
 from mtcore.deadline import Deadline
+from mtcore.native import confusion as native
 from mtcore.search.decoder import ChartSpace
 from mtcore.tuning.space import Weights
 from mtcore.types import Hypothesis, NBest
 
 _SPARE_DERIVATIONS = (0, 8, 50)
-_EDGE = -1
-"""Stands before and after a text's forms."""
 
 
 def sound_results(
@@ -50,54 +45,11 @@ class Evidence:
     """What a ballot's hypotheses have written, whatever its case and spacing."""
 
     def __init__(self, ballot: Ballot) -> None:
-        self._hypotheses = ballot.loose_hypotheses
-        self._numbers = {form: number for number, form in enumerate(ballot.forms)}
-        self._clause_ends = {self._numbers[mark] for mark in CLAUSE_ENDS & self._numbers.keys()}
-        self._tallies: dict[int, Counter[object]] = {}
-
-    def bears_out(self, pieces: Sequence[str]) -> bool:
-        forms = [self._numbers[loose(piece)] for piece in pieces]
-        return forms in self._hypotheses or (
-            all(map(self._belong_together, self._clauses(forms))) and not self._has_surplus(forms)
+        self._form_of = dict(zip(ballot.pieces, ballot.form_of, strict=True))
+        self._native = native.Evidence(
+            ballot.loose_hypotheses, [form in CLAUSE_ENDS for form in ballot.forms]
         )
 
-    def _belong_together(self, clause: set[int]) -> bool:
-        """Whether every two of its words are in some one hypothesis."""
-        holders = {self._holders.get(word, 0) for word in clause}
-        return all(one & other for one, other in combinations(holders, 2))
-
-    def _has_surplus(self, forms: Sequence[int]) -> bool:
-        """Whether a word or two, or a repeated three, come more often than in any one hypothesis."""
-        own = _tally(forms)
-        surplus = {
-            run: count
-            for run, count in own.items()
-            if count > 1 or (isinstance(run, tuple) and len(run) == 2)
-        }
-        for row, hypothesis in enumerate(self._hypotheses):
-            if not surplus:
-                break
-            theirs = self._tallies[row] = self._tallies.get(row) or _tally(hypothesis)
-            surplus = {run: count for run, count in surplus.items() if theirs[run] < count}
-        return bool(surplus)
-
-    @cached_property
-    def _holders(self) -> dict[int, int]:
-        """By word of a clause: the hypotheses that have it, one bit each."""
-        holders: dict[int, int] = {}
-        for row, hypothesis in enumerate(self._hypotheses):
-            for word in set().union(*self._clauses(hypothesis)):
-                holders[word] = holders.get(word, 0) | 1 << row
-        return holders
-
-    def _clauses(self, forms: Sequence[int]) -> Iterator[set[int]]:
-        """Each one's words. The last is there again as `~word`: ending a clause needs evidence too."""
-        for is_mark, run in groupby(forms, self._clause_ends.__contains__):
-            if not is_mark:
-                words = list(run)
-                yield {*words, ~words[-1]}
-
-
-def _tally(forms: Sequence[int]) -> Counter[object]:
-    row = [_EDGE, *forms, _EDGE]
-    return Counter([*forms, *pairwise(row), *zip(row, row[1:], row[2:], strict=False)])
+    def bears_out(self, pieces: Sequence[str]) -> bool:
+        """By the rules in native/confusion/evidence.h."""
+        return self._native.bears_out([self._form_of[piece] for piece in pieces])

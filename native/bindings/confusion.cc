@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "bindings/arrays.h"
+#include "confusion/evidence.h"
 #include "confusion/lattice.h"
 #include "confusion/network.h"
 #include "confusion/tally.h"
@@ -109,6 +110,17 @@ nb::tuple unfold_network(std::vector<Words> hypotheses, std::vector<Words> stand
                         array_of<int>(std::move(words)), array_of<float>(std::move(features), width));
 }
 
+void make_evidence(Evidence* self, std::vector<Words> hypotheses, std::vector<bool> ends_clause) {
+  for (const Words& words : hypotheses) require_known(words, ends_clause.size());
+  new (self) Evidence(std::move(hypotheses), std::move(ends_clause));
+}
+
+// It keeps the GIL, which guards the counts that it adds to.
+bool bears_out(Evidence& evidence, const Words& result) {
+  require_known(result, evidence.vocabulary());
+  return evidence.bears_out(result);
+}
+
 }  // namespace
 
 NB_MODULE(confusion, module) {
@@ -118,4 +130,7 @@ NB_MODULE(confusion, module) {
   module.def("majority", majority_of, "hypotheses"_a, "positions"_a, "weights"_a);
   module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a, "shares"_a,
              "skeleton"_a, "prior"_a);
+  nb::class_<Evidence>(module, "Evidence")
+      .def("__init__", make_evidence, "hypotheses"_a, "ends_clause"_a)
+      .def("bears_out", bears_out, "result"_a);
 }
