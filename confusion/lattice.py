@@ -37,11 +37,25 @@ def chart_of(networks: Sequence[Network]) -> Chart:
 
     Its words are the ballot's pieces.
     """
-    lattices = [_lattice(networks[0], 0.0)] if len(networks) == 1 else _side_by_side(networks)
+    if len(networks) == 1:
+        return _LatticeChart(_lattice(networks[0], 0.0))
+    lattices = _side_by_side(networks)
     chart = Chart(int(lattices[0].spans.max()))
     for lattice in lattices:
         chart.add_arrays(lattice)
     return chart
+
+
+class _LatticeChart(Chart):
+    """One lattice. Copying its arrays into the decoder's form would cost more than searching them."""
+
+    def __init__(self, lattice: Options) -> None:
+        super().__init__(int(lattice.spans[-1, 1]))
+        self.add_arrays(lattice)
+        self._lattice = lattice
+
+    def options(self, names: Sequence[str]) -> Options:
+        return self._lattice if names == self._lattice.names else super().options(names)
 
 
 def _side_by_side(networks: Sequence[Network]) -> list[Options]:

@@ -88,6 +88,8 @@ def network_of(pool: Pool, trust: Mapping[str, float] | None = None, deadline: D
 def _align(
     ballot: Ballot, skeleton: Skeleton, alike: NDArray[np.float32] | None, deadline: Deadline
 ) -> NDArray[np.int32]:
-    hypotheses = [ballot.loose_hypotheses[row] for row in skeleton.order]
-    positions = native.align(hypotheses, skeleton.order.index(skeleton.row), alike, deadline.remaining)
-    return positions.reshape(len(hypotheses), len(positions) // len(hypotheses))[np.argsort(skeleton.order)]
+    order = skeleton.order
+    hypotheses = [ballot.loose_hypotheses[row] for row in order]
+    positions = native.align(hypotheses, order.index(skeleton.row), alike, deadline.remaining)
+    rows = sorted(range(len(order)), key=order.__getitem__)
+    return positions.reshape(len(order), len(positions) // len(order)).take(rows, axis=0)

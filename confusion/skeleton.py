@@ -5,7 +5,6 @@ The paper compares hypotheses by TER. Here the edit rate has no shifts, which co
 
 from typing import NamedTuple
 
-import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -18,8 +17,13 @@ class Skeleton(NamedTuple):
     row: int
     edit_rate: float
     """The weighted mean over the hypotheses, with the skeleton as their reference."""
-    order: list[int]
-    """The rows in the order in which they are aligned: the nearest first, so the skeleton leads."""
+    edits: list[int]
+    """By hypothesis."""
+
+    @property
+    def order(self) -> list[int]:
+        """The rows in the order in which they are aligned: the nearest first, so the skeleton leads."""
+        return sorted(range(len(self.edits)), key=self.edits.__getitem__)
 
 
 def rank_skeletons(ballot: Ballot) -> list[Skeleton]:
@@ -28,9 +32,10 @@ def rank_skeletons(ballot: Ballot) -> list[Skeleton]:
     # Given one list twice, `cdist` compares each pair once.
     firsts = hypotheses if ballot.firsts == len(hypotheses) else hypotheses[: ballot.firsts]
     edits = cdist(firsts, hypotheses, scorer=Levenshtein.distance)
-    lengths = [max(1, len(hypothesis)) for hypothesis in firsts]
     weights = ballot.weights
-    rates = edits @ weights / lengths
-    orders = np.argsort(edits, kind="stable").tolist()
-    ranking = np.lexsort((-weights[: ballot.firsts], rates.round(9))).tolist()
-    return [Skeleton(row, float(rates[row]), orders[row]) for row in ranking]
+    totals = (edits @ weights).tolist()
+    skeletons = [
+        Skeleton(row, totals[row] / max(1, len(firsts[row])), own) for row, own in enumerate(edits.tolist())
+    ]
+    heaviness = weights.tolist()
+    return sorted(skeletons, key=lambda each: (round(each.edit_rate, 9), -heaviness[each.row]))

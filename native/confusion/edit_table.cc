@@ -10,9 +10,15 @@ constexpr int kUnreachable = 1 << 29;  // two of these still add up within an in
 
 }  // namespace
 
-EditTable::EditTable(int length, const Target& target, const TerSettings& settings)
-    : target_(target), settings_(settings), prices_(target.size()), one_(target.size() + 1), other_(one_) {
-  const int columns = target.size() + 1;
+EditTable::EditTable(const Words& words, const Target& target, const TerSettings& settings)
+    : words_(words),
+      target_(target),
+      settings_(settings),
+      prices_(target.size()),
+      one_(target.size() + 1),
+      other_(one_),
+      reversed_from_(static_cast<int>(words.size())) {
+  const int length = reversed_from_, columns = target.size() + 1;
   const double slope = length ? static_cast<double>(target.size()) / length : 1;
   // Neighbouring bands must overlap, however steep the diagonal is.
   const int reach =
@@ -26,6 +32,12 @@ EditTable::EditTable(int length, const Target& target, const TerSettings& settin
   }
   forward_.resize(cells);
   backward_.resize(cells);
+  for (int slot = 0; slot < target.size(); ++slot)
+    forward_[slot + 1] = forward_[slot] + target.skip_costs[slot];
+  const Band last = bands_.back();
+  for (int k = last.width() - 2; k >= 0; --k)
+    backward_[last.offset + k] = backward_[last.offset + k + 1] + target.skip_costs[last.begin + k];
+  update(0, length);
 }
 
 void EditTable::price(Word word, int begin, int end) {
@@ -67,25 +79,16 @@ void EditTable::step_backward(int row, Word word, const int* below, int* out) {
     out[k] = right = std::min(out[k], right + skips[k]);
 }
 
-void EditTable::fill(const Words& words) {
-  forward_[0] = 0;
-  for (int slot = 0; slot < target_.size(); ++slot)
-    forward_[slot + 1] = forward_[slot] + target_.skip_costs[slot];
-  for (int row = 1; row < std::ssize(bands_); ++row)
-    step_forward(row, words[row - 1], &forward_[bands_[row - 1].offset], &forward_[bands_[row].offset]);
-  unreversed_ = &words;
+void EditTable::update(int from, int to) {
+  for (int row = from + 1; row < std::ssize(bands_); ++row)
+    step_forward(row, words_[row - 1], &forward_[bands_[row - 1].offset], &forward_[bands_[row].offset]);
+  reversed_from_ = std::max(reversed_from_, to);
 }
 
 int EditTable::cost_with(int from, std::span<const Word> stretch) {
-  if (unreversed_) {
-    const Band last = bands_.back();
-    backward_.back() = 0;
-    for (int k = last.width() - 2; k >= 0; --k)
-      backward_[last.offset + k] = backward_[last.offset + k + 1] + target_.skip_costs[last.begin + k];
-    for (int row = static_cast<int>(bands_.size()) - 2; row >= 0; --row)
-      step_backward(row, (*unreversed_)[row], &backward_[bands_[row + 1].offset],
-                    &backward_[bands_[row].offset]);
-    unreversed_ = nullptr;
+  while (reversed_from_ > from + std::ssize(stretch)) {
+    const int row = --reversed_from_;
+    step_backward(row, words_[row], &backward_[bands_[row + 1].offset], &backward_[bands_[row].offset]);
   }
   int row = from;
   const int* above = &forward_[bands_[row].offset];
@@ -106,12 +109,12 @@ int EditTable::forward_at(int row, int slots) const {
 }
 
 // Among equal costs a match or substitution comes first, then an insertion. Shifts depend on this order.
-std::vector<Link> EditTable::trace(const Words& words) const {
+std::vector<Link> EditTable::trace() const {
   std::vector<Link> links;
-  for (int row = static_cast<int>(words.size()), slots = target_.size(); row || slots;) {
+  for (int row = static_cast<int>(words_.size()), slots = target_.size(); row || slots;) {
     const int here = forward_at(row, slots);
     const auto placed = [&] {
-      return target_.matches(words[row - 1], slots - 1) ? 0 : settings_.substitution;
+      return target_.matches(words_[row - 1], slots - 1) ? 0 : settings_.substitution;
     };
     if (row && slots && here == forward_at(row - 1, slots - 1) + placed())
       links.push_back({--row, --slots});

@@ -12,11 +12,13 @@ namespace plait::confusion {
 // remaining words (backward). A change within words [from, to) is scored by recomputing only those rows.
 class EditTable {
  public:
-  EditTable(int length, const Target& target, const TerSettings& settings);
+  // The table keeps referring to all three.
+  EditTable(const Words& words, const Target& target, const TerSettings& settings);
 
-  void fill(const Words& words);
+  // To be called when the words [from, to) have changed.
+  void update(int from, int to);
   int cost() const { return forward_.back(); }
-  std::vector<Link> trace(const Words& words) const;
+  std::vector<Link> trace() const;
   // The cost if the words from position `from` on were `stretch`.
   int cost_with(int from, std::span<const Word> stretch);
 
@@ -32,13 +34,14 @@ class EditTable {
   void price(Word word, int begin, int end);
   int forward_at(int row, int slots) const;
 
+  const Words& words_;
   const Target& target_;
   const TerSettings& settings_;
   std::vector<Band> bands_;
   std::vector<int> forward_, backward_;
   std::vector<int> prices_;  // by slot: the cost of placing the current word there
   std::vector<int> one_, other_;
-  const Words* unreversed_ = nullptr;  // the filled words, until their backward rows are needed
+  int reversed_from_;  // earlier backward rows are stale, and are computed only if needed
 };
 
 }  // namespace plait::confusion

@@ -51,14 +51,13 @@ class ShiftSearch {
         size_(static_cast<int>(hypothesis.size())),
         target_(target),
         settings_(settings),
-        table_(size_, target, settings) {}
+        table_(words_, target, settings) {}
 
   TerAlignment run(const Deadline& deadline) {
     std::vector<int> origins(size_);
     std::iota(origins.begin(), origins.end(), 0);
     for (int shifts = 0;; ++shifts) {
-      table_.fill(words_);
-      std::vector<Link> links = table_.trace(words_);
+      std::vector<Link> links = table_.trace();
       const Shift best = deadline.expired() ? Shift{} : best_shift(Faults(links, words_, target_));
       if (best.gain < settings_.shift || exhausted()) {
         for (Link& link : links)
@@ -68,6 +67,7 @@ class ShiftSearch {
       const auto [first, middle, last] = best.rotation(size_);
       std::rotate(words_.begin() + first, words_.begin() + middle, words_.begin() + last);
       std::rotate(origins.begin() + first, origins.begin() + middle, origins.begin() + last);
+      table_.update(first, last);
     }
   }
 

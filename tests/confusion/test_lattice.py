@@ -70,6 +70,18 @@ def test_features_count_the_votes_along_a_path():
     assert [features[f"against:{engine}"] for engine in "abcd"] == [1, 2, 1, 2]
 
 
+def test_the_decoder_takes_one_step_from_fork_to_fork():
+    network = network_of(pool(["a b c d e f x", "a b c d e f y"]))
+    options = chart_of([network]).options(feature_names("ab"))
+    assert ["".join(options.words_of(at)) for at in range(len(options.spans))] == ["a b c d e f", " x", " y"]
+
+
+def test_the_features_of_an_engine_that_did_not_answer_are_zero():
+    chart = chart_of([network_of(pool({"a": "x y", "c": "x z"}))])
+    best = Decoder(feature_names("abc")).space(chart).decode({"against:a": -1})[0]
+    assert [best.features[f"against:{engine}"] for engine in "abc"] == [0, 0, 1]
+
+
 def test_a_verb_that_engines_place_differently_is_neither_lost_nor_doubled():
     texts = ["Dann werden wir jedes gute Angebot prüfen.", "Dann prüfen wir jedes gute Angebot."]
     for path in paths_of(network_of(pool(texts))):

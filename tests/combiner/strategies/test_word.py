@@ -71,6 +71,12 @@ def test_a_result_needs_evidence_for_its_joins(texts, sound, damaged):
     assert not evidence.bears_out(cut(damaged))
 
 
+def test_evidence_keeps_many_hypotheses_apart():
+    evidence = Evidence(Ballot.of(pool({f"e{at}": f"a{at} x , x b{at}" for at in range(70)})))
+    assert evidence.bears_out(cut("a1 x , x b65"))
+    assert not evidence.bears_out(cut("a1 x b65"))
+
+
 def test_candidates_are_not_joined_on_the_way_to_different_final_verbs():
     texts = [
         "Er hat über den Plan gesprochen.",
