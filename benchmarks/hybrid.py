@@ -67,6 +67,7 @@ def levels(tune: Split, test: Split) -> Outputs:
     last_stage = tuned("word", with_results(second, {name: tuned(name, first) for name in FIRST_STAGE}))
     plain = Setup(tune.engines)
     return {
+        "mbr": best_texts(test.answers(tuned("mbr", tune))),
         "sentence, untuned": best_texts(test.answers(untuned("sentence", plain))),
         **{name: staged.outputs[name] for name in FIRST_STAGE},
         "word, untuned": best_texts(test.answers(untuned("word", plain))),
