@@ -26,8 +26,7 @@ RECENT = 200
 """The corrections on which the memory is judged."""
 
 _HELD_OUT = 100
-_FIRST_TUNING, _FIRST_RETUNING = 30, 300
-_LONGEST_WAIT = 500
+_SHORTEST_WAIT, _SHORTEST_WAIT_IF_TUNED, _LONGEST_WAIT = 30, 100, 250
 _LEAST_CHRF = 0.2
 """A text less like every candidate than this is about as like them as an unrelated sentence is."""
 
@@ -93,9 +92,9 @@ class Learner:
 
     @property
     def is_due(self) -> bool:
-        """Whether to tune: each time the corrections have doubled, and at least every few hundred."""
-        first = _FIRST_RETUNING if self._configured.weights else _FIRST_TUNING
-        return self.untried >= min(max(first, len(self._history) - self.untried), _LONGEST_WAIT)
+        """Whether to tune. It is often, since better weights can lose a trial by chance."""
+        shortest = _SHORTEST_WAIT_IF_TUNED if self._configured.weights else _SHORTEST_WAIT
+        return self.untried >= min(max(shortest, (len(self._history) - self.untried) // 4), _LONGEST_WAIT)
 
     @property
     def held_out(self) -> int:

@@ -1,6 +1,8 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from combiner.recall import Recall
 from mtcore.text.languages import LanguagePair
@@ -60,3 +62,18 @@ def test_a_name_from_the_earlier_source_is_never_served_for_another():
     dropped = ["Su paquete ha llegado hoy."] * 2
     recall = Recall.of([Example(answers("Your parcel came today, Ana.", *dropped), "Ana, su paquete llegó.")])
     assert recall.translation(answers("Your parcel came today, Eva.", *dropped)) is None
+
+
+SENTENCE = st.lists(st.sampled_from(["el", "botón", "rojo", ",", "中", "(7)"]), min_size=1, max_size=7).map(
+    " ".join
+)
+
+
+@given(SENTENCE, SENTENCE)
+def test_a_patch_is_the_side_that_changed_when_only_one_did(first, second):
+    def patched(now, correction):
+        recall = Recall.of([Example(answers(EARLIER.segment.text, first, first), correction)])
+        return recall.translation(answers(BLUE, now, now))
+
+    assert patched(second, first) == second
+    assert patched(first, second) == second
