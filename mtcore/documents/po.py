@@ -1,5 +1,6 @@
 """gettext PO and POT: each empty `msgstr` is filled, and flagged `fuzzy` until a person has checked it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -124,7 +125,7 @@ class Po(Document):
         if has_plurals and self._declared.get("Plural-Forms") != self._plurals.header:
             wanted["Plural-Forms"] = self._plurals.header
         charset = self._declared.get("Content-Type", "").partition("charset=")[2]
-        if charset in ("", "CHARSET") or saved is not self.saved:
+        if charset == "CHARSET" or not re.fullmatch(r"[\w.:-]+", charset) or saved is not self.saved:
             wanted["Content-Type"] = f"text/plain; charset={(saved.encoding or 'utf-8').upper()}"
         if not wanted:
             return []

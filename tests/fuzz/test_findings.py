@@ -13,14 +13,15 @@ from combiner.strategy import Setup
 from engines.treelet.model import TreeletModel
 from engines.treelet.parsed import Parsed, label_tokens
 from mtcore.deadline import Deadline
-from mtcore.documents.formats import XML
+from mtcore.documents.formats import PO, XML
 from mtcore.errors import ConfigError, LimitError, ModelError
 from mtcore.models.text_align import TextAligner
 from mtcore.text.tokens import tokenize
+from mtcore.types import Hypothesis
 from plait.combining import open_combiner
 from plait.config import load_config
 from plait.kinds import strategy_class
-from tests.documents import sent
+from tests.documents import opened, sent
 from tests.fuzz import stored
 from tests.noisy_engines import noisy_examples
 from tests.support import pool, write_lines
@@ -141,3 +142,11 @@ def test_a_sentence_that_too_many_treelets_fit_is_offered_fewer(scratch, monkeyp
     fewer, _ = table.place(sentence, Parsed.of([sentence]).heads, [])
     assert len(fewer.places) < len(whole.places)
     assert np.array_equal(np.unique(fewer.places, axis=0), np.unique(whole.places, axis=0))
+
+
+def test_a_po_header_with_litter_after_its_charset_is_written_readably():
+    header = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=ISO-8859-1' + " litter" * 9 + '\\n"\n'
+    document = opened(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO)
+    written = document.write([Hypothesis("Té")], [], "fuzz")
+    assert b'"Content-Type: text/plain; charset=ISO-8859-1\\n"' in written
+    assert 'msgstr "Té"'.encode("latin-1") in written
