@@ -80,7 +80,9 @@ class Chart:
             if (rights := ending.get(middle)) is None:
                 continue
             for left in lefts:
-                joined, followers = left.state.joined, grammar.followers.get(left.state.category, ())
+                if not (followers := grammar.followers.get(left.state.category)):
+                    continue
+                joined = left.state.joined
                 for right in rights:
                     if right.state.category in followers:
                         if (results := joined.get(right.state)) is None:

@@ -30,14 +30,18 @@ class Production(NamedTuple):
         return self.gains.union(head - self.loses, self.copies & dependent)
 
 
+Results = tuple[tuple[Production, "State"], ...]
+"""Most are empty, and an empty tuple, unlike a list, costs the garbage collector nothing."""
+
+
 @dataclass(eq=False, slots=True)
 class State:
     """All that the rules can see of a phrase. There is one object for each, so that work on it is kept."""
 
     category: str
     tags: Tags
-    raised: "list[tuple[Production, State]] | None" = None
-    joined: "dict[State, list[tuple[Production, State]]]" = field(default_factory=dict)
+    raised: Results | None = None
+    joined: "dict[State, Results]" = field(default_factory=dict)
 
 
 class Grammar:
@@ -78,14 +82,14 @@ class Grammar:
         if len(self._states) > _MOST_REMEMBERED:
             self._states = {}
 
-    def results(self, *parts: State) -> list[tuple[Production, State]]:
+    def results(self, *parts: State) -> Results:
         """What the rules make of one phrase, or of two neighbours."""
         results = []
         for rule in self._productions.get(tuple(part.category for part in parts), ()):
             if rule.parts[0].accepts(parts[0].tags) and rule.parts[-1].accepts(parts[-1].tags):
                 tags = rule.tags(parts[rule.head].tags, parts[rule.head - 1].tags)
                 results.append((rule, self.state(rule.category, tags)))
-        return results
+        return tuple(results)
 
     def _relevant_tags(self) -> dict[str, Tags]:
         """For each category, the tags that a rule may yet test. Phrases that agree on these are one state."""

@@ -8,6 +8,7 @@ place. A monotone search settles all such choices at once, so the order of the r
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -147,7 +148,8 @@ class Reworder:
             return _Change(vocabulary.spell(matches.targets[at].tolist()), links)
 
         scores = np.zeros((len(spans), len(self._decoder.features)), np.float32)
-        scores[:, : len(_Features._fields)] = features
+        flat = np.fromiter(chain.from_iterable(features), np.float32)  # NumPy reads named tuples slowly
+        scores[:, : len(_Features._fields)] = flat.reshape(len(spans), -1)
         scores[length:, len(_Features._fields) :] = matches.scores[used]
         text, chart = Text.of(wordings), Chart(length)
         words = text.sentences.starts, text.sentences.items, text.vocabulary.words
