@@ -4,6 +4,7 @@ Joining two translations can repeat what each says once, or give the verb of one
 other. No search state of bounded size can see that, so such results are passed over afterwards.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 
 from combiner.strategies.learned import SEAMS
@@ -17,6 +18,8 @@ from mtcore.tuning.space import Weights
 from mtcore.types import Hypothesis, NBest
 
 _SPARE_DERIVATIONS = (0, 8, 50)
+_REACH = 4
+"""Words further apart may come from different hypotheses; but a German verb spans its whole clause."""
 
 
 def sound_results(
@@ -46,9 +49,9 @@ class Evidence:
 
     def __init__(self, ballot: Ballot) -> None:
         self._form_of = dict(zip(ballot.pieces, ballot.form_of, strict=True))
-        self._native = native.Evidence(
-            ballot.loose_hypotheses, [form in CLAUSE_ENDS for form in ballot.forms]
-        )
+        ends_clause = [form in CLAUSE_ENDS for form in ballot.forms]
+        reach = sys.maxsize if ballot.language == "de" else _REACH
+        self._native = native.Evidence(ballot.loose_hypotheses, ends_clause, reach)
 
     def bears_out(self, pieces: Sequence[str]) -> bool:
         """By the rules in native/confusion/evidence.h."""

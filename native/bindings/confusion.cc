@@ -110,9 +110,10 @@ nb::tuple unfold_network(std::vector<Words> hypotheses, std::vector<Words> stand
                         array_of<int>(std::move(words)), array_of<float>(std::move(features), width));
 }
 
-void make_evidence(Evidence* self, std::vector<Words> hypotheses, std::vector<bool> ends_clause) {
+void make_evidence(Evidence* self, std::vector<Words> hypotheses, std::vector<bool> ends_clause,
+                   std::size_t reach) {
   for (const Words& words : hypotheses) require_known(words, ends_clause.size());
-  new (self) Evidence(std::move(hypotheses), std::move(ends_clause));
+  new (self) Evidence(std::move(hypotheses), std::move(ends_clause), reach);
 }
 
 // It keeps the GIL, which guards the counts that it adds to.
@@ -131,6 +132,6 @@ NB_MODULE(confusion, module) {
   module.def("unfold", unfold_network, "hypotheses"_a, "standings"_a, "positions"_a, "weights"_a, "shares"_a,
              "skeleton"_a, "prior"_a);
   nb::class_<Evidence>(module, "Evidence")
-      .def("__init__", make_evidence, "hypotheses"_a, "ends_clause"_a)
+      .def("__init__", make_evidence, "hypotheses"_a, "ends_clause"_a, "reach"_a)
       .def("bears_out", bears_out, "result"_a);
 }

@@ -11,9 +11,10 @@ constexpr std::size_t kBits = 64;
 
 }  // namespace
 
-Evidence::Evidence(std::vector<Words> hypotheses, std::vector<bool> ends_clause)
+Evidence::Evidence(std::vector<Words> hypotheses, std::vector<bool> ends_clause, std::size_t reach)
     : hypotheses_(std::move(hypotheses)),
       ends_clause_(std::move(ends_clause)),
+      reach_(reach),
       blocks_(hypotheses_.size() / kBits + 1),
       holders_(2 * vocabulary() * blocks_),
       runs_(hypotheses_.size()) {
@@ -41,12 +42,14 @@ std::vector<Words> Evidence::clauses(const Words& words) const {
 
 bool Evidence::belong_together(Words clause) const {
   const auto holders = [&](Word word) { return std::span(holders_).subspan(word * blocks_, blocks_); };
-  // Most words have the same holders as others, and one of them can stand for the rest.
-  std::ranges::sort(clause, std::ranges::lexicographical_compare, holders);
-  clause.erase(std::ranges::unique(clause, std::ranges::equal, holders).begin(), clause.end());
+  // Where distance does not matter, one word can stand for all that have the same holders.
+  if (clause.size() <= reach_) {
+    std::ranges::sort(clause, std::ranges::lexicographical_compare, holders);
+    clause.erase(std::ranges::unique(clause, std::ranges::equal, holders).begin(), clause.end());
+  }
   const auto apart = [](std::uint64_t one, std::uint64_t other) { return (one & other) == 0; };
   for (std::size_t at = 0; at < clause.size(); ++at)
-    for (std::size_t before = 0; before < at; ++before)
+    for (std::size_t before = at - std::min(at, reach_); before < at; ++before)
       if (std::ranges::equal(holders(clause[at]), holders(clause[before]), apart)) return false;
   return true;
 }

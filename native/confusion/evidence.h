@@ -12,8 +12,8 @@ namespace plait::confusion {
 // For one thread at a time, since it counts a hypothesis's runs of words only when they are first needed.
 class Evidence {
  public:
-  // `ends_clause` is by word, and no word may be past its end.
-  Evidence(std::vector<Words> hypotheses, std::vector<bool> ends_clause);
+  // `ends_clause` is by word, and no word may be past its end. `reach` is a distance in words.
+  Evidence(std::vector<Words> hypotheses, std::vector<bool> ends_clause, std::size_t reach);
 
   bool bears_out(const Words& result);
   std::size_t vocabulary() const { return ends_clause_.size(); }
@@ -25,14 +25,14 @@ class Evidence {
   static Runs runs_of(const Words& words);
   // Each one's words. The last is there again, past the vocabulary: ending a clause needs evidence too.
   std::vector<Words> clauses(const Words& words) const;
-  // Whether every two of its words are in some one hypothesis.
+  // Whether every two of its words within reach of each other are in some one hypothesis.
   bool belong_together(Words clause) const;
   // Whether a word or two, or a repeated three, come more often than in any one hypothesis.
   bool has_surplus(const Words& result);
 
   const std::vector<Words> hypotheses_;
   const std::vector<bool> ends_clause_;
-  const std::size_t blocks_;
+  const std::size_t reach_, blocks_;
   std::vector<std::uint64_t> holders_;  // by word of a clause: `blocks_` numbers, with a bit a hypothesis
   std::vector<Runs> runs_;              // by hypothesis
 };

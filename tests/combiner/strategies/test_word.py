@@ -71,6 +71,12 @@ def test_a_result_needs_evidence_for_its_joins(texts, sound, damaged):
     assert not evidence.bears_out(cut(damaged))
 
 
+@pytest.mark.parametrize(("language", "allowed"), [("es", True), ("de", False)])
+def test_distant_words_of_a_clause_need_one_hypothesis_only_in_german(language, allowed):
+    texts = pool(["a m n o p b z", "c m n o p d z"], pair=LanguagePair("en", language))
+    assert Evidence(Ballot.of(texts)).bears_out(cut("a m n o p d z")) == allowed
+
+
 def test_evidence_keeps_many_hypotheses_apart():
     evidence = Evidence(Ballot.of(pool({f"e{at}": f"a{at} x , x b{at}" for at in range(70)})))
     assert evidence.bears_out(cut("a1 x , x b65"))
