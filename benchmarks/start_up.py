@@ -1,28 +1,40 @@
-"""The time that `plait --help` takes, against importing scikit-learn: python -m benchmarks.start_up"""
+"""The time that `plait --help` and the sample take, beside importing scikit-learn. For Linux.
 
-import resource
+python -m benchmarks.start_up
+"""
+
+import os
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks.servers import PLAIT
 
-ROUNDS = 5
-PEER = (sys.executable, "-c", "import sklearn")
+ROUNDS = 7
+SAMPLE = (*PLAIT, "translate", "--from=en", "--to=es", "The baker does not like green hats.")
+COMMANDS = {
+    "import sklearn": (sys.executable, "-c", "import sklearn"),
+    "plait --help": (*PLAIT, "--help"),
+    "the sample, later runs": SAMPLE,
+}
 
 
-def cpu_seconds(command: Sequence[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def seconds(command: Sequence[str], cache: str) -> float:
+    started = time.monotonic()
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"XDG_CACHE_HOME": cache})
+    return time.monotonic() - started
 
 
 def main() -> None:
-    rounds = [(cpu_seconds((*PLAIT, "--help")), cpu_seconds(PEER)) for _ in range(ROUNDS)]
-    ours, theirs = map(median, zip(*rounds, strict=True))
-    print(f"plait --help: {ours:.3f} s; import sklearn: {theirs:.3f} s; ratio {ours / theirs:.2f}")
+    with TemporaryDirectory() as cache:
+        times = {"the sample, first run": seconds(SAMPLE, cache)}
+        rounds = [[seconds(command, cache) for command in COMMANDS.values()] for _ in range(ROUNDS)]
+    times |= zip(COMMANDS, map(median, zip(*rounds, strict=True)), strict=True)
+    for name, own in times.items():
+        print(f"{name}: {own:.2f} s, ratio {own / times['import sklearn']:.2f}")
 
 
 if __name__ == "__main__":

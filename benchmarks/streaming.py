@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 from plait.kinds import DEFAULT_STRATEGY
 
+ROUNDS = 3
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -53,17 +55,20 @@ def run(arguments: list[str | Path], output: Path, cores: int) -> Cost:
 
 
 def repeat_folder(folder: Path, copy: Path, times: int) -> Path:
-    for path in [folder / "source.txt", folder / "docs.tsv", *(folder / "systems").iterdir()]:
+    for path in [*folder.glob("*.txt"), folder / "docs.tsv", *(folder / "systems").iterdir()]:
         target = copy / path.relative_to(folder)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(path.read_bytes() * times)
     return copy
 
 
-def report_cores(command: str, one: Cost, two: Cost) -> None:
+def report_cores(title: str, arguments: list[str | Path], output: Path) -> None:
+    """The fastest of a few runs each, taken in turns."""
+    rounds = [(run(arguments, output, 1), run(arguments, output, 2)) for _ in range(ROUNDS)]
+    one, two = map(min, zip(*rounds, strict=True))
     same = "the same result" if one.result == two.result else "DIFFERENT RESULTS"
     print(
-        f"{command}: one core {one}; two cores {two}; {one.seconds / two.seconds:.2f} times the speed, {same}"
+        f"{title}: one core {one}; two cores {two}; {one.seconds / two.seconds:.2f} times the speed, {same}"
     )
 
 
@@ -78,15 +83,17 @@ def main() -> None:
     with TemporaryDirectory() as name:
         scratch = Path(name)
         weights, output = scratch / "weights.json", scratch / "output.txt"
-        tune = ["tune", folder / "tune", "--to", language, "--strategy", arguments.strategy]
+        tune = ["tune", "--to", language, "--strategy", arguments.strategy]
         combine = ["combine", "--to", language, "--weights", weights]
         tenfold = repeat_folder(folder / "test", scratch / "tenfold", 10)
-        tuning = run(tune, weights, 2)
+        run([*tune, folder / "tune"], weights, 2)
         small, large = run([*combine, folder / "test"], output, 2), run([*combine, tenfold], output, 2)
         print(f"combine: the test half {small}; ten times over {large}")
         if not arguments.memory_only:
-            report_cores("combine", run([*combine, tenfold], output, 1), large)
-            report_cores("tune", run(tune, weights, 1), tuning)
+            report_cores("combine, ten times over", [*combine, tenfold], output)
+            report_cores("tune", [*tune, folder / "tune"], output)
+            more = repeat_folder(folder / "tune", scratch / "more", 10)
+            report_cores("tune, ten times over", [*tune, more], output)
 
 
 if __name__ == "__main__":
