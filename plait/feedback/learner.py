@@ -12,13 +12,13 @@ from copy import copy
 import numpy as np
 
 from combiner.combiner import Combiner, prepare
-from combiner.confidence import chrf_scores
 from combiner.recall import Recall
 from combiner.tune import tune
 from combiner.weights import Weights
 from mtcore.progress import Progress, silent
 from mtcore.types import Example
 from plait.evaluation.metrics import Metric, make_metric
+from plait.feedback.care import is_careless, is_fit_to_serve
 
 HISTORY = 2000
 """The most corrections that one tuning reads."""
@@ -27,8 +27,6 @@ RECENT = 200
 
 _HELD_OUT = 100
 _SHORTEST_WAIT, _SHORTEST_WAIT_IF_TUNED, _LONGEST_WAIT = 30, 100, 250
-_LEAST_CHRF = 0.2
-"""A text less like every candidate than this is about as like them as an unrelated sentence is."""
 
 
 class Follower:
@@ -75,6 +73,7 @@ class Learner:
         self._configured = configured
         self._metric = make_metric("bleu", language)
         self._history: deque[Example] = deque(maxlen=HISTORY)
+        self._served: deque[Example] = deque(maxlen=HISTORY)
         self._follower = Follower(configured.with_weights(learned) if learned else configured, self._metric)
         self.untried = 0
         """The corrections since the last tuning."""
@@ -82,9 +81,9 @@ class Learner:
 
     @property
     def combiner(self) -> Combiner:
-        if not self._history:
+        if not self._served:
             return self._follower.combiner
-        return self._follower.combiner.recalling(Recall.of(reversed(self._history)), self._remembered)
+        return self._follower.combiner.recalling(Recall.of(reversed(self._served)), self._remembered)
 
     @property
     def weights(self) -> Weights | None:
@@ -107,7 +106,9 @@ class Learner:
         pool = prepare(example.pool, own.setup.engines, own.depth, own.screening)
         if usable := bool(pool.lists) and not is_careless(Example(pool, example.reference)):
             self._history.append(Example(pool, example.reference))
-            self._remembered += 1
+            if is_fit_to_serve(self._history[-1]):
+                self._served.append(self._history[-1])
+                self._remembered += 1
         return usable
 
     def learn(self, example: Example) -> bool:
@@ -135,15 +136,3 @@ class Learner:
         if is_better := challenger.score(held_out) >= self._follower.score(held_out):
             self._follower, self._followed = challenger, held_out
         return is_better
-
-
-def is_careless(example: Example) -> bool:
-    """Whether a correction is the source left as it was, or a text that no engine came near."""
-    pool, correction = example
-    candidates = [own[0].text for own in pool.lists.values()]
-    if correction in candidates:
-        return False
-    return (
-        correction == pool.segment.text
-        or max(chrf_scores([(c, correction) for c in candidates])) < _LEAST_CHRF
-    )

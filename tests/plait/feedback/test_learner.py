@@ -104,3 +104,19 @@ def test_a_corrected_sentence_comes_back_corrected_unless_a_term_forbids_it():
 
     with_term = replace(voters, segment=replace(voters.segment, fixed=(FixedSpan(Span(0, 1), "rojo"),)))
     assert learner.combiner.combine([with_term])[0].hypotheses[0].text == "El camión es rojo."
+
+
+@pytest.mark.parametrize(
+    "careless",
+    [
+        "El camión rojo llega con 12",
+        "El camión rojo llega con 15 cajas de manzanas para el mercado de mañana.",
+        "La tienda cierra con 12 días de fiestas para las hermanas de la montaña.",
+    ],
+)
+def test_a_correction_that_is_cut_short_miscounted_or_misaligned_is_not_served(careless):
+    right = "El camión rojo llega con 12 cajas de manzanas para el mercado de mañana."
+    voters = pool([right] * 2, source="The red lorry comes with 12 crates of apples for tomorrow's market.")
+    learner = Learner(Combiner(Consensus, Setup(("a", "b"))), "es")
+    assert learner.learn(Example(voters, careless))
+    assert learner.combiner.combine([voters])[0].hypotheses[0].text == right
