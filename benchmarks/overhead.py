@@ -21,7 +21,7 @@ from mtcore.rpc.translation_pb2_grpc import TranslationServiceStub
 from mtcore.text.lines import read_lines
 
 SYSTEMS = "Online-A", "Online-B", "Online-W"
-TURNS, REQUESTS_A_TURN = 4, 300
+TURNS, REQUESTS_A_TURN = 12, 100
 CLIENTS = 1, 16
 
 

@@ -39,6 +39,7 @@ class Combination(Engine):
     """Assign to `taught` at any time: a request keeps the combiner that it began with."""
 
     needs_masks = False
+    is_punctual = True
 
     def __init__(
         self, name: str, members: Sequence[Member], combiner: Combiner, policy: Policy, observer: Observer

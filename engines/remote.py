@@ -4,7 +4,7 @@ import asyncio
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import grpc
@@ -92,7 +92,7 @@ class Remote(Engine):
     async def translate(self, segments: Sequence[Segment], call: Call) -> Reply:
         if not segments:
             return Reply(())
-        metadata = (*self._metadata, (VIA, ",".join(call.via))) if call.via else self._metadata
+        metadata = _with_via(self._metadata, call.via)
         request, tries = self._request(segments, call), 0
         while True:
             try:
@@ -148,6 +148,11 @@ class Remote(Engine):
             )
             self.signature = f"{zlib.crc32(' '.join(model.signature for model in models).encode()):08x}"
             self.pairs = tuple(LanguagePair.of(*pair) for pair in codes if all(pair))
+
+
+@lru_cache(maxsize=256)
+def _with_via(metadata: tuple[tuple[str, str], ...], via: tuple[str, ...]) -> grpc.aio.Metadata:
+    return grpc.aio.Metadata(*metadata, *([(VIA, ",".join(via))] if via else []))
 
 
 def _hypotheses(translation: pb.Translation) -> NBest:

@@ -51,13 +51,13 @@ def iter_records(path: Path, encoding: str = "utf-8") -> Iterator[Record]:
     lines, ahead = tee(iter_lines(path, encoding))
     first = next(filter(str.strip, ahead), "").strip()
     del ahead  # or it would keep every line
-    numbered = enumerate(lines, 1)
+    name, numbered = str(path), enumerate(lines, 1)
     if _JSON_SUFFIXES.intersection(map(str.lower, path.suffixes)) or _is_json_object(first):
-        yield from (Record(_json, str(path), number, [line]) for number, line in numbered)
+        yield from (Record(_json, name, number, [line]) for number, line in numbered)
     elif first.count("|||") >= 3 and first.partition("|||")[0].strip().isdecimal():
-        yield from _moses_records(str(path), numbered)
+        yield from _moses_records(name, numbered)
     else:
-        yield from (Record(_plain, str(path), number, [line]) for number, line in numbered)
+        yield from (Record(_plain, name, number, [line]) for number, line in numbered)
 
 
 def json_line(hypotheses: NBest, **remarks: Any) -> bytes:

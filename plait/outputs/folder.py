@@ -1,6 +1,7 @@
 """Files that match line for line: each engine's output, and perhaps a source, references and documents."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -105,7 +106,22 @@ class Outputs:
     def count(self) -> int | None:
         """Check every file's length before any work is done. None if one is a pipe, which reads only once."""
         paths = [*self.engines.values(), self.source, self.reference, self.docs]
-        return sum(1 for _ in self.rows()) if all(path.is_file() for path in paths if path) else None
+        if not all(path.is_file() for path in paths if path):
+            return None
+        counts, longest = zip(*map(self._measure, filter(None, paths)), strict=True)
+        if len(set(counts)) == 1 and max(longest) <= self.limits.segment_characters:
+            return int(counts[0])
+        return sum(1 for _ in self.rows())  # which names the fault, if there is one
+
+    def _measure(self, path: Path) -> tuple[int, int]:
+        """A file's segments, and the length of the longest first line."""
+        lines: Iterator[str]
+        if path in self.engines.values():
+            lines = (own.lines[0] if own.lines else "" for own in iter_records(path, self.encoding))
+        else:
+            lines = iter_lines(path, self.encoding)
+        lengths = Counter(map(len, lines))
+        return lengths.total(), max(lengths, default=0)
 
     def examples(self, pair: LanguagePair) -> list[Example]:
         if self.reference is None:

@@ -1,5 +1,6 @@
 """One style of quotes and apostrophes in a text: the references' where it is known."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -10,12 +11,13 @@ from pydantic import BaseModel, StringConstraints
 
 _DOUBLE, _SINGLE = '"“”„«»「」', "'‘’‚"
 _FOLD = str.maketrans(_DOUBLE + _SINGLE, '"' * len(_DOUBLE) + "'" * len(_SINGLE))
-_CURLY = regex.compile(f"[{_DOUBLE[1:]}{_SINGLE[1:]}]")
-_APOSTROPHE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
+_CURLY = re.compile(f"[{_DOUBLE[1:]}{_SINGLE[1:]}]")
+_ANY = re.compile(f"[{_DOUBLE}{_SINGLE}]")
+_APOSTROPHE = regex.compile(r"['’](?<=\p{L}.)(?=\p{L})")
 _QUOTE = regex.compile(rf"[{_DOUBLE}]|(?<!\w)[{_SINGLE}]|[{_SINGLE}](?!\w)")
 # French keeps a space inside its guillemets, which belongs to the style.
-_DOUBLE_QUOTE = regex.compile(rf"«[\xa0\u202f ]|[\xa0\u202f ]»(?!\w)|[{_DOUBLE}]")
-_CODE = regex.compile(r"""[=\\]\s?["']|\w\(["']|[{\[]\s*["']|`|</?\w""")
+_DOUBLE_QUOTE = re.compile(rf"«[\xa0\u202f ]|[\xa0\u202f ]»(?!\w)|[{_DOUBLE}]")
+_CODE = re.compile(r"""[=\\]\s?["']|\w\(["']|[{\[]\s*["']|`|</?\w""")
 
 _LEAST_SEEN = 4
 _LEAST_SHARE = 2 / 3
@@ -40,9 +42,11 @@ class QuoteStyle(BaseModel, frozen=True):
     @classmethod
     def of_candidates(cls, candidates: Sequence[str]) -> "QuoteStyle":
         """The commonest typographic quotes, if any engine troubled to write them."""
-        pairs = _pairs(text for text in candidates if _CURLY.search(text))
+        if not (curly := list(filter(_CURLY.search, candidates))):
+            return _NO_STYLE
+        pairs = _pairs(curly)
         return next(
-            (cls(opening=a, closing=b) for (a, b), _ in pairs.most_common() if '"' not in a + b), cls()
+            (cls(opening=a, closing=b) for (a, b), _ in pairs.most_common() if '"' not in a + b), _NO_STYLE
         )
 
     def overruled_by(self, other: "QuoteStyle") -> "QuoteStyle":
@@ -50,7 +54,7 @@ class QuoteStyle(BaseModel, frozen=True):
 
     def apply(self, text: str) -> str:
         """Restyle prose. Code, and quotes that do not clearly open or close, stay as they are."""
-        if _CODE.search(text):
+        if not _ANY.search(text) or _CODE.search(text):
             return text
         if self.apostrophe:
             text = _APOSTROPHE.sub(self.apostrophe, text)
@@ -60,6 +64,9 @@ class QuoteStyle(BaseModel, frozen=True):
         return text
 
 
+_NO_STYLE = QuoteStyle()
+
+
 def fold_quotes(text: str) -> str:
     """The text with straight quotes, and of the same length."""
     return text.translate(_FOLD) if not text.isascii() and _CURLY.search(text) else text
@@ -67,6 +74,8 @@ def fold_quotes(text: str) -> str:
 
 def harmonize(text: str, candidates: Iterable[str]) -> str:
     """Give a text pieced from several candidates the quotes of one, and one kind of apostrophe."""
+    if not _ANY.search(text):
+        return text
     if apostrophe := _APOSTROPHE.search(text):
         text = _APOSTROPHE.sub(apostrophe[0], text)
     if not (own := fold_quotes("".join(_QUOTE.findall(text)))):

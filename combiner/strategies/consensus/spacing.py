@@ -1,12 +1,14 @@
 """A vote on spacing, which the vote on tokens cannot see."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
 import regex
 
 _CLOSING, _OPENING = r'[,.;:!?)\]]|"(?![^\s,.;:!?)])', r'[(\[]|(?<![^\s(])"'
-_DOUBTFUL = regex.compile(rf" (?:{_CLOSING})|(?:{_OPENING}) |\w[(\[]")
+_DOUBTFUL = re.compile(r' [,.;:!?)\]"]|[(\[]|" ')
+"""A quick look for what `_JOINT` needs."""
 _JOINT = regex.compile(
     rf"(?<=(\w+|\S)) (?=({_CLOSING}))|(?<=({_OPENING})) (?=(\w+|\S))|(?<=(\w+))(?=([(\[]))"
 )
