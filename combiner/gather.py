@@ -85,14 +85,14 @@ class _Calls:
         self._call = call
         self._began = time.monotonic()
         self._tasks: dict[Member, asyncio.Task[Reply]] = {}
-        self._own: list[asyncio.Task[Reply]] = []
+        self._own: list[Member] = []
 
     def begin(self, members: Sequence[Member]) -> None:
         for member in members:
             task = self._call.asked.get((member, self._segments))
             if task is None:
                 task = member.ask(self._segments, self._call)
-                self._own.append(task)
+                self._own.append(member)
             self._tasks[member] = task
 
     def answered(self) -> int:
@@ -117,8 +117,10 @@ class _Calls:
         return Reply((), (Report(member.name, 0.0, EngineError("cooling down after a timeout")),))
 
     def cancel(self) -> None:
-        for task in self._own:
-            task.cancel()
+        for member in self._own:
+            # The task would note it too, but only after the next request has looked.
+            if self._tasks[member].cancel() and self._call.deadline.expired:
+                member.note_silence(self._began)
 
     def _pending(self) -> list[asyncio.Task[Reply]]:
         return [task for task in self._tasks.values() if not task.done()]

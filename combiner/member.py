@@ -149,16 +149,17 @@ class Member(Engine):
                 async with asyncio.timeout(deadline.timeout):
                     reply = await self.engine.translate(batch, call)
         except (TimeoutError, DeadlineError):
-            self._note_silence(began)
+            self.note_silence(began)
             raise DeadlineError("no answer in time") from None
         except asyncio.CancelledError:
             if deadline.expired:
-                self._note_silence(began)
+                self.note_silence(began)
             raise
         self._answered_at = time.monotonic()
         return reply
 
-    def _note_silence(self, since: float) -> None:
+    def note_silence(self, since: float) -> None:
+        """A call that began at that time has run out of time."""
         now, timeout = time.monotonic(), self._terms.timeout
         if timeout and self._answered_at < since and now - since >= min(FAIR_CHANCE, 0.9 * timeout):
             self._hung_at = now
