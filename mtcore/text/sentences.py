@@ -1,6 +1,7 @@
 """Cutting text into sentences, and putting their translations back with the text's whitespace."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 
 import regex
 import sentencex
@@ -10,6 +11,15 @@ from mtcore.types import Span
 
 _LINE = regex.compile(r"\S[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*")
 _FULL_WIDTH_END = regex.compile(r"(?r)[。！？；｡][\p{Pe}\p{Pf}\"']*\Z")
+_MARKS = r"[\p{Quotation_Mark}\p{Ps}\p{Pe}`]"
+_MARK = regex.compile(_MARKS)
+_OPENING = regex.compile(rf"(?r)(?:(?<=\s)(?:«\s)?{_MARKS}*|[\p{{Ps}}\p{{Pi}}]+)\Z")
+_LONGEST_QUOTATION = 500
+"""In characters. sentencex never cuts between two quotes, and takes stray apostrophes for such a pair."""
+_WINDOW = 2_500
+"""sentencex takes time by the square of a text's quotes and brackets."""
+_SETTLED = _WINDOW - _LONGEST_QUOTATION
+"""A later cut may lie in a quotation that ends beyond the window."""
 
 
 def iter_sentences(text: str, language: str, keep: Sequence[Span] = ()) -> Iterator[Span]:
@@ -72,12 +82,34 @@ def gap_after(source: str, translation: str, gap: str) -> str:
 
 def _pieces(text: str, language: str) -> Iterator[Span]:
     for span in iter_line_spans(text):
-        line, offset = span.of(text), span.start
-        pieces = sentencex.segment(language, line)
-        if "".join(pieces) != line:  # offsets are only sound if nothing was dropped
-            pieces = [line]
-        for piece in pieces:
-            sentence = trim(piece, offset)
+        line = span.of(text)
+        for start, end in pairwise(chain([0], _cuts(line, language), [len(line)])):
+            sentence = trim(line[start:end], span.start + start)
             if sentence.start < sentence.end:
                 yield sentence
-            offset += len(piece)
+
+
+def _cuts(line: str, language: str) -> Iterator[int]:
+    """Where sentences start, after the first. A long line is read a window at a time."""
+    start = 0
+    while len(line) - start > _WINDOW:
+        cuts = [cut for cut in _window_cuts(line[start : start + _WINDOW], language) if cut <= _SETTLED]
+        yield from (start + cut for cut in cuts)
+        start += max(cuts, default=_SETTLED)
+    yield from (start + cut for cut in _window_cuts(line[start:], language))
+
+
+def _window_cuts(text: str, language: str) -> Iterator[int]:
+    for start, end in pairwise([0, *_plain_cuts(text, language), len(text)]):
+        if start:
+            yield start
+        if end - start > _LONGEST_QUOTATION:
+            for cut in _plain_cuts(_MARK.sub(" ", text[start:end]), language):
+                opening = _OPENING.match(text, start, start + cut)
+                yield opening.start() if opening else start + cut
+
+
+def _plain_cuts(text: str, language: str) -> list[int]:
+    pieces = sentencex.segment(language, text)
+    # Offsets are only sound if nothing was dropped.
+    return list(accumulate(map(len, pieces[:-1]))) if "".join(pieces) == text else []
