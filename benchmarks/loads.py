@@ -1,5 +1,6 @@
 """Work of any size for each built-in engine and strategy, and measuring it under caps. Linux only."""
 
+import gc
 import os
 import pickle
 import random
@@ -74,6 +75,7 @@ def _cost(prepare: Callable[[], Work]) -> Cost:
     start, held, failure = time.process_time(), _megabytes("VmRSS"), None
     try:
         work = prepare()
+        gc.freeze()  # or a collection may charge the work for all that was loaded before it
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
         start, held = time.process_time(), _megabytes("VmRSS")
         resource.setrlimit(resource.RLIMIT_CPU, (int(start) + SECONDS_CAP, resource.RLIM_INFINITY))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from plait.kinds import DEFAULT_STRATEGY
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 class Cost(NamedTuple):
