@@ -45,7 +45,15 @@ def from_tuned(task: Task) -> Figures:
     combiner = Combiner(Consensus, setup, tune(Consensus, setup, task.tune.examples))
     fixed = best_texts([combiner.combine([pool])[0] for pool, _ in task.test.examples])
     output = stream(combiner, task.test.examples, task.tune.pair.target)
-    return {"over fixed weights": bleu(output, task.test) - bleu(fixed, task.test)}
+    first = {
+        pool.segment.text: at for at, (pool, _) in reversed(list(enumerate(task.test.examples)))
+    }.values()
+    new = Split(task.test.engines, [task.test.examples[at] for at in first], task.test.pair)
+    return {
+        "over fixed weights": bleu(output, task.test) - bleu(fixed, task.test),
+        "without repeats": bleu([output[at] for at in first], new) - bleu([fixed[at] for at in first], new),
+        "repeats %": 100 * (1 - len(first) / len(output)),
+    }
 
 
 def main() -> None:
