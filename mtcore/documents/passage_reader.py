@@ -75,9 +75,10 @@ class _Reader:
         upcoming = [""]
         for item in reversed(items):
             deadline.check()
-            text = self._passage.syntax.decode(item.raw) if isinstance(item, Characters) else ""
-            if isinstance(item, Mark) and item.kind is Kind.ATOM:
-                text = item.text
+            if isinstance(item, Mark):
+                text = item.text if item.kind is Kind.ATOM else ""
+            else:
+                text = item.raw if item.cdata else self._passage.syntax.decode(item.raw)
             lead = " " if text[:1].isspace() else ""
             upcoming.append((lead + (text.lstrip()[:2] + upcoming[-1]).lstrip(lead))[:3])
         return upcoming[:0:-1]

@@ -35,7 +35,7 @@ class Entry:
 
     @property
     def is_header(self) -> bool:
-        return "msgctxt" not in self.fields and not self.fields["msgid"].value
+        return self.sources == [""] and "msgctxt" not in self.fields
 
     @property
     def sources(self) -> list[str]:

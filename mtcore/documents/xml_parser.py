@@ -111,7 +111,8 @@ class _Checker:
 
     def resolve(self, reference: str, level: int = 0) -> str:
         if reference.startswith("&#"):
-            return chr(int(reference[3:-1], 16) if reference[2] == "x" else int(reference[2:-1]))
+            digits = reference[2:-1].lstrip("0")  # or a long run of zeros passes the limit of int()
+            return chr(int(digits[1:], 16) if reference[2] == "x" else int(digits))
         if reference not in self._declared:  # XML's own, or one of an unread DTD, which most often is XHTML's
             return html5.get(reference[1:], reference)
         if level + self._levels.get(reference, 1) > MOST_ENTITY_LEVELS:

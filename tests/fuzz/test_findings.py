@@ -21,7 +21,7 @@ from mtcore.types import Hypothesis
 from plait.combining import open_combiner
 from plait.config import load_config
 from plait.kinds import strategy_class
-from tests.documents import opened, sent
+from tests.documents import opened, sent, translated
 from tests.fuzz import stored
 from tests.noisy_engines import noisy_examples
 from tests.support import pool, write_lines
@@ -150,3 +150,17 @@ def test_a_po_header_with_litter_after_its_charset_is_written_readably():
     written = document.write([Hypothesis("Té")], [], "fuzz")
     assert b'"Content-Type: text/plain; charset=ISO-8859-1\\n"' in written
     assert 'msgstr "Té"'.encode("latin-1") in written
+
+
+def test_what_looks_like_a_reference_in_cdata_among_other_text_is_text():
+    content = b"<p><![CDATA[Type &#XE9; or &#99999999999;]]> here</p>"
+    assert sent(content, XML) == ["Type &#XE9; or &#99999999999; here"]
+
+
+def test_a_character_reference_may_have_any_number_of_leading_zeros():
+    assert sent(b"<p>Plan &#" + b"0" * 5000 + b"66; failed</p>", XML) == ["Plan B failed"]
+
+
+def test_a_plural_message_with_an_empty_singular_is_no_po_header():
+    content = 'msgid "Done"\nmsgstr ""\n\nmsgid ""\nmsgid_plural "files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    assert sent(translated(content, PO), PO, retranslate=True) == ["Done", "files"]
