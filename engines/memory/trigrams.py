@@ -18,7 +18,7 @@ from engines.memory.context import in_context
 from engines.memory.finders import single_words
 from engines.memory.igtree import NO_NODE, IGTree
 from mtcore.models.aligned_corpus import AlignedCorpus
-from mtcore.models.arrays import Ints, map_array, reading, save_arrays
+from mtcore.models.arrays import Ints, map_array, reading, require, save_arrays
 from mtcore.models.ngram import END, MARKERS, START, Level, NgramModel
 from mtcore.models.phrase_extract import bounds_in
 from mtcore.models.sequences import Sequences, Vocabulary
@@ -118,7 +118,10 @@ class TrigramMemory:
     @classmethod
     def load(cls, folder: Path) -> "TrigramMemory":
         source, target = Vocabulary.load(folder / "source.json"), Vocabulary.load(folder / "target.json")
-        return cls(source, target, IGTree.load(folder / "tree"), map_array(folder, "classes", np.int32, 2))
+        classes = map_array(folder, "classes", np.int32, 2)
+        with reading(folder):
+            require(classes.shape[1] == 3)
+        return cls(source, target, IGTree.load(folder / "tree"), classes)
 
 
 def _instances(sentences: Sequences, vocabulary: Vocabulary) -> Ints:

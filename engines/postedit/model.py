@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt
 
 from engines.postedit.guards import Names
 from mtcore.model_folder import open_model
@@ -18,8 +18,8 @@ KIND, FORMAT_VERSION = "postedit", 1
 
 
 class _Record(BaseModel):
-    edit_tables: int
-    language_models: int
+    edit_tables: PositiveInt
+    language_models: PositiveInt
     uses_source: bool
     known_names: list[str]
     apparent_names: list[str]

@@ -21,6 +21,7 @@ from engines.rules.tags import CAPITAL
 from engines.rules.words import Word
 from mtcore.deadline import NEVER, Deadline
 from mtcore.models.aligned_corpus import Link
+from mtcore.models.arrays import reading, require
 from mtcore.models.class_model import ClassModel
 from mtcore.models.ngram import LanguageModel, NgramModel
 from mtcore.models.phrase_table import PhraseTable
@@ -145,6 +146,8 @@ class Reworder:
                 return None
             at = used[option - length]
             links = [(matches.starts.item(at) + i, j) for i, j in self.table.links(matches.rows.item(at))]
+            with reading("the phrase table"):
+                require(all(0 <= token < matches.ends.item(at) for token, _ in links))
             return _Change(vocabulary.spell(matches.targets[at].tolist()), links)
 
         scores = np.zeros((len(spans), len(self._decoder.features)), np.float32)

@@ -75,7 +75,7 @@ def _records(path: Path) -> Iterator[Any]:
             for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, no_network=True):
                 yield element
                 element.clear()
-                while element.getprevious() is not None:
+                while element.getparent() is not None and element.getprevious() is not None:
                     del element.getparent()[0]
     except etree.XMLSyntaxError as error:
         line, column = error.position

@@ -26,7 +26,7 @@ T = TypeVar("T")
 _SIGNS_OF_DAMAGE = (
     *(ValueError, IndexError, OverflowError, OSError, EOFError),
     *(SyntaxError, TokenError),  # from an array's header
-    *(BadZipFile, zlib.error),
+    *(BadZipFile, zlib.error, RuntimeError),  # the last from an archive that seems encrypted, or too new
 )
 
 

@@ -14,8 +14,10 @@ from engines.treelet.model import TreeletModel
 from engines.treelet.parsed import Parsed, label_tokens
 from mtcore.deadline import Deadline
 from mtcore.documents.formats import PO, XML
-from mtcore.errors import ConfigError, LimitError, ModelError
+from mtcore.documents.tmx import read_tmx
+from mtcore.errors import ConfigError, InputError, LimitError, ModelError
 from mtcore.models.text_align import TextAligner
+from mtcore.models.word_align import WordAligner
 from mtcore.text.tokens import tokenize
 from mtcore.types import Hypothesis
 from plait.combining import open_combiner
@@ -24,7 +26,7 @@ from plait.kinds import strategy_class
 from tests.documents import opened, sent, translated
 from tests.fuzz import stored
 from tests.noisy_engines import noisy_examples
-from tests.support import pool, write_lines
+from tests.support import EN_ES, pool, write_lines
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +41,7 @@ def scratch(tmp_path_factory):
         ("phrase", "domains/0/table/counts.npy", np.inf),
         ("trigrams", "tree/counts.npy", 0),
         ("trigrams", "tree/totals.npy", 0),
+        ("rankers", "wordings/links.npy", 2**30),
     ],
 )
 def test_a_model_with_impossible_counts_is_refused(scratch, kind, file, value):
@@ -58,6 +61,7 @@ def test_a_model_with_impossible_counts_is_refused(scratch, kind, file, value):
         ("memory", "aligner/target/habits.json", {"language": "zz-"}),
         ("postedit", "model.json", {"weights": {"words": 1e308}}),
         ("postedit", "model.json", {"language_models": 2}),
+        ("postedit", "model.json", {"edit_tables": 0}),
         ("treelet", "weights.json", {"lm": 1e308}),
         ("pivot", "weights.json", {"lm": 1e308}),
     ],
@@ -164,3 +168,24 @@ def test_a_character_reference_may_have_any_number_of_leading_zeros():
 def test_a_plural_message_with_an_empty_singular_is_no_po_header():
     content = 'msgid "Done"\nmsgstr ""\n\nmsgid ""\nmsgid_plural "files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
     assert sent(translated(content, PO), PO, retranslate=True) == ["Done", "files"]
+
+
+def test_a_tmx_unit_that_stands_alone_after_a_comment_is_read(tmp_path):
+    path = write_lines(tmp_path / "unit.tmx", ['<!-- cut out --><tu><tuv xml:lang="fr"/></tu>'])
+    with pytest.raises(InputError, match="its languages are fr"):
+        list(read_tmx(path, EN_ES))
+
+
+def test_trigram_classes_of_another_width_are_refused(scratch):
+    folder, stream = stored.trained("trigrams", scratch), io.BytesIO()
+    np.save(stream, np.load(folder / "classes.npy")[:, :2].copy())
+    with stored.rewritten(folder, {folder / "classes.npy": stream.getvalue()}), pytest.raises(ModelError):
+        stored.trigrams(b"", scratch)
+
+
+def test_a_stored_aligner_with_a_damaged_archive_version_is_refused():
+    np.savez(stream := io.BytesIO(), stems=[])
+    data = bytearray(stream.getvalue())
+    data[data.index(b"PK\x01\x02") + 6] = 165
+    with pytest.raises(ModelError, match="damaged"):
+        WordAligner.from_bytes(bytes(data))
