@@ -28,7 +28,7 @@ CREDITS = "translator-credits"
 class Po(Document):
     def __init__(self, content: bytes | str, options: DocumentOptions, deadline: Deadline) -> None:
         saved = Saved.read(content, options.name, options.encoding, PO_DECLARATION)
-        entries = list(parse_po(saved.text, options.name, deadline))
+        entries = list(parse_po(saved, options.name, deadline))
         self._newline = "\r\n" if "\r\n" in saved.text else "\n"
         self._header = next((entry for entry in entries if entry.is_header), None)
         self._declared = header_fields(self._header.translations[0].value) if self._header else {}
@@ -75,7 +75,7 @@ class Po(Document):
         if not edits:
             return self.saved.write(self.saved.text)
         saved = self.saved
-        if not saved.holds(splice(saved.text, edits)):
+        if not saved.holds(splice(saved.text, [*self._complete_header(saved), *edits])):
             saved = replace(saved, encoding="utf-8")
         return saved.write(splice(saved.text, [*self._complete_header(saved), *edits]))
 

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
+import webencodings
+
 from mtcore.deadline import NEVER, Deadline
+from mtcore.documents.saved import Saved
 from mtcore.errors import InputError
 from mtcore.types import Span
 
@@ -21,10 +25,12 @@ _ESCAPED = str.maketrans({"\\": r"\\", '"': r"\""} | {value: f"\\{key}" for key,
 class Field(NamedTuple):
     source: Span
     lines: list[str]
+    encoding: str
+    """Of the bytes that octal and hexadecimal escapes spell."""
 
     @property
     def value(self) -> str:
-        return "".join(_ESCAPE.sub(_unescape, line) for line in self.lines)
+        return "".join(_ESCAPE.sub(partial(_unescape, self.encoding), line) for line in self.lines)
 
 
 @dataclass(eq=False)
@@ -47,9 +53,10 @@ class Entry:
         return [found for name, found in self.fields.items() if name.startswith("msgstr")]
 
 
-def parse_po(text: str, name: str, deadline: Deadline = NEVER) -> Iterator[Entry]:
+def parse_po(saved: Saved, name: str, deadline: Deadline = NEVER) -> Iterator[Entry]:
     """The entries, without the obsolete ones, which are comments."""
-    entry, keyword = Entry(), ""
+    text, entry, keyword = saved.text, Entry(), ""
+    encoding = "utf-8" if saved.is_unicode or not saved.encoding else saved.encoding
 
     def refusal(at: int, cause: str) -> InputError:
         return InputError(f"{name}, line {text.count(chr(10), 0, at) + 1}: malformed PO: {cause}")
@@ -65,12 +72,12 @@ def parse_po(text: str, name: str, deadline: Deadline = NEVER) -> Iterator[Entry
         if not strings:
             _add_comment(entry, line)
         elif not strings[1] and keyword:
-            span, lines = entry.fields[keyword]
+            span, lines, _ = entry.fields[keyword]
             lines.append(strings[2])
-            entry.fields[keyword] = Field(Span(span.start, line.end()), lines)
+            entry.fields[keyword] = Field(Span(span.start, line.end()), lines, encoding)
         elif _may_follow(strings[1], keyword) and strings[1] not in entry.fields:
             keyword = strings[1]
-            entry.fields[keyword] = Field(Span(*line.span()), [strings[2]])
+            entry.fields[keyword] = Field(Span(*line.span()), [strings[2]], encoding)
         else:
             raise refusal(line.start(), f"{strings[1] or 'a string'} is out of place")
     if keyword.startswith("msgstr"):
@@ -106,9 +113,9 @@ def _may_follow(keyword: str | None, previous: str) -> bool:
     return previous in {"msgctxt": [""], "msgid": ["", "msgctxt"], None: []}.get(keyword, ["msgid"])
 
 
-def _unescape(found: re.Match[str]) -> str:
+def _unescape(encoding: str, found: re.Match[str]) -> str:
     codes = found[0].split("\\")[1:]
     if found[0][1] in "01234567" or (found[0][1] == "x" and len(found[0]) > 2):
         data = bytes(int(code[1:], 16) if code[0] == "x" else int(code, 8) & 0xFF for code in codes)
-        return data.decode(errors="replace")
+        return str(webencodings.decode(data, encoding)[0])
     return _CONTROLS.get(found[0][1], found[0][1])

@@ -130,8 +130,8 @@ def _read_xliff(path: Path, languages: LanguagePair, encoding: str) -> Iterator[
 
 
 def _read_po(path: Path, languages: LanguagePair, encoding: str) -> Iterator[SentencePair]:
-    text = Saved.read(path.read_bytes(), str(path), encoding, PO_DECLARATION).text
-    entries = list(parse_po(text, str(path)))
+    saved = Saved.read(path.read_bytes(), str(path), encoding, PO_DECLARATION)
+    entries = list(parse_po(saved, str(path)))
     header = next((header_fields(entry.translations[0].value) for entry in entries if entry.is_header), {})
     language = read_language(header.get("Language")) or languages.target
     is_reversed = best_language([language], languages.target) is None

@@ -189,3 +189,13 @@ def test_a_stored_aligner_with_a_damaged_archive_version_is_refused():
     data[data.index(b"PK\x01\x02") + 6] = 165
     with pytest.raises(ModelError, match="damaged"):
         WordAligner.from_bytes(bytes(data))
+
+
+@pytest.mark.parametrize(("charset", "escape"), [("ISO-8859-1", r"\351"), ("UTF-8", r"\303\251")])
+def test_escaped_bytes_in_a_po_file_are_in_its_charset(charset, escape):
+    header = (
+        f'msgid ""\nmsgstr "Last-Translator: Ren{escape}\\n"\n"Content-Type: text/plain; charset={charset}"\n'
+    )
+    written = translated(f'{header}\nmsgid "Caf{escape}"\nmsgstr ""\n'.encode(), PO).decode(charset)
+    assert "Last-Translator: René" in written
+    assert 'msgstr "CAFÉ"' in written

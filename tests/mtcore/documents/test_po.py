@@ -5,6 +5,7 @@ import pytest
 
 from mtcore.documents.formats import PLAIN, PO
 from mtcore.documents.po_parser import parse_po
+from mtcore.documents.saved import Saved
 from mtcore.errors import InputError
 from mtcore.text.languages import LanguagePair
 from mtcore.types import Hypothesis
@@ -165,7 +166,7 @@ def test_retranslating_into_another_language_leaves_nothing_in_the_old_one():
 def test_engines_see_neither_access_keys_nor_line_wrapping(message, asked, answer, expected):
     entries = "".join(f'msgid "{text}"\nmsgstr ""\n\n' for text in ("&Open", "_Open", message))
     written = translated(catalogue("es", entries), PO, {"Open": "Abrir", asked: answer})
-    assert list(parse_po(written, "written"))[-1].translations[0].value == expected
+    assert list(parse_po(Saved(written), "written"))[-1].translations[0].value == expected
 
 
 def test_an_unspaced_script_gets_its_access_key_in_brackets():
