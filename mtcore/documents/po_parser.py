@@ -19,7 +19,9 @@ _LINE = re.compile(r"[^\r\n]+")
 _STRINGS = re.compile(r'\s*+(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')
 _ESCAPE = re.compile(r"(?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{1,2})+|\\.")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
-_ESCAPED = str.maketrans({"\\": r"\\", '"': r"\""} | {value: f"\\{key}" for key, value in _CONTROLS.items()})
+_ESCAPED = str.maketrans(
+    {"\\": r"\\", '"': r"\"", "\0": r"\000"} | {value: f"\\{key}" for key, value in _CONTROLS.items()}
+)
 
 
 class Field(NamedTuple):

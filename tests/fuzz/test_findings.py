@@ -199,3 +199,9 @@ def test_escaped_bytes_in_a_po_file_are_in_its_charset(charset, escape):
     written = translated(f'{header}\nmsgid "Caf{escape}"\nmsgstr ""\n'.encode(), PO).decode(charset)
     assert "Last-Translator: René" in written
     assert 'msgstr "CAFÉ"' in written
+
+
+def test_an_escaped_nul_in_a_po_header_stays_escaped():
+    assert r'"Note: a\000b\n"' in translated(
+        'msgid ""\nmsgstr "Note: a\\0b"\n\nmsgid "Done"\nmsgstr ""\n', PO
+    )
