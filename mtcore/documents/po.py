@@ -132,7 +132,7 @@ class Po(Document):
         lines = self._header.translations[0].value.splitlines() if self._header else []
         lines = [
             f"{key}: {wanted.pop(key)}" if (key := line.partition(":")[0]) in wanted else line
-            for line in lines
+            for line in map(str.lstrip, lines)
         ]
         lines += [f"{key}: {value}" for key, value in wanted.items()]
         spelled = spell_field("msgstr", "".join(f"{line}\n" for line in lines), self._newline)

@@ -205,3 +205,9 @@ def test_an_escaped_nul_in_a_po_header_stays_escaped():
     assert r'"Note: a\000b\n"' in translated(
         'msgid ""\nmsgstr "Note: a\\0b"\n\nmsgid "Done"\nmsgstr ""\n', PO
     )
+
+
+def test_a_po_charset_after_a_stray_space_is_still_declared():
+    header = 'msgid ""\nmsgstr ""\n"Note: a\\n "\n"Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
+    written = translated(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO)
+    assert sent(written, PO, retranslate=True) == ["Café"]
