@@ -13,7 +13,10 @@ from mtcore.documents.saved import Saved
 from mtcore.errors import InputError
 from mtcore.types import Span
 
-PO_DECLARATION = re.compile(rb'^"Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)', re.MULTILINE | re.IGNORECASE)
+PO_DECLARATION = re.compile(
+    rb'^[ \t]*(?:msgstr[ \t]*)?"(?:[^"\n]*\\n)?Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)',
+    re.MULTILINE | re.IGNORECASE,
+)
 
 _LINE = re.compile(r"[^\r\n]+")
 _STRINGS = re.compile(r'\s*+(msgctxt|msgid_plural|msgid|msgstr(?:\[\d{1,2}\])?)?\s*"((?:[^"\\]++|\\.)*+)"\s*')

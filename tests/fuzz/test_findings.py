@@ -207,7 +207,8 @@ def test_an_escaped_nul_in_a_po_header_stays_escaped():
     )
 
 
-def test_a_po_charset_after_a_stray_space_is_still_declared():
-    header = 'msgid ""\nmsgstr ""\n"Note: a\\n "\n"Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
+@pytest.mark.parametrize("before", ['"\n"Note: a\\n "\n"', "", "Note: a\\n"])
+def test_a_po_charset_counts_wherever_in_the_header_its_field_starts(before):
+    header = f'msgid ""\nmsgstr "{before}Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
     written = translated(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO)
     assert sent(written, PO, retranslate=True) == ["Café"]
