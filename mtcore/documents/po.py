@@ -131,7 +131,9 @@ class Po(Document):
             return []
         lines = self._header.translations[0].value.splitlines() if self._header else []
         lines = [
-            f"{key}: {wanted.pop(key)}" if (key := line.partition(":")[0]) in wanted else line
+            f"{key}: {wanted.pop(key)}"
+            if (key := line.partition(":")[0].rstrip().title()) in wanted
+            else line
             for line in map(str.lstrip, lines)
         ]
         lines += [f"{key}: {value}" for key, value in wanted.items()]

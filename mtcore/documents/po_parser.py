@@ -93,7 +93,7 @@ def parse_po(saved: Saved, name: str, deadline: Deadline = NEVER) -> Iterator[En
 
 def header_fields(header: str) -> dict[str, str]:
     pairs = (line.partition(":") for line in header.splitlines())
-    return {key.strip(): value.strip() for key, colon, value in pairs if colon}
+    return {key.strip().title(): value.strip() for key, colon, value in pairs if colon}
 
 
 def spell_field(keyword: str, value: str, newline: str) -> str:

@@ -212,3 +212,10 @@ def test_a_po_charset_counts_wherever_in_the_header_its_field_starts(before):
     header = f'msgid ""\nmsgstr "{before}Content-Type: text/plain; charset=ISO-8859-1\\n"\n'
     written = translated(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO)
     assert sent(written, PO, retranslate=True) == ["Café"]
+
+
+def test_a_po_charset_in_lower_case_is_replaced_when_the_translation_needs_another():
+    header = 'msgid ""\nmsgstr ""\n"content-type: text/plain; charset=ISO-8859-1\\n"\n'
+    written = translated(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO, {"Café": "咖啡"})
+    assert b"ISO-8859-1" not in written
+    assert sent(written, PO, retranslate=True) == ["Café"]
