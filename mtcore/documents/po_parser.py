@@ -14,8 +14,9 @@ from mtcore.errors import InputError
 from mtcore.types import Span
 
 PO_DECLARATION = re.compile(
-    rb'^[ \t]*(?:msgstr[ \t]*)?"(?:[^"\n]*\\n)?Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)',
-    re.MULTILINE | re.IGNORECASE,
+    rb"""msgid\s*+""\s*+msgstr(?:\s*+"(?:[^"\\\n]++|\\.)*+")*?  # the header, up to the string that has it
+    \s*+"(?:[^"\n]*\\n)?[ ]*Content-Type:[^"\n]{0,80}?charset=([\w.:-]+)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 _LINE = re.compile(r"[^\r\n]+")

@@ -219,3 +219,10 @@ def test_a_po_charset_in_lower_case_is_replaced_when_the_translation_needs_anoth
     written = translated(f'{header}\nmsgid "Café"\nmsgstr ""\n'.encode("latin-1"), PO, {"Café": "咖啡"})
     assert b"ISO-8859-1" not in written
     assert sent(written, PO, retranslate=True) == ["Café"]
+
+
+def test_a_message_that_names_a_charset_does_not_declare_it():
+    content = (
+        'msgid ""\n"Content-Type: text/plain; charset=ISO-8859-1"\nmsgstr "x"\n\nmsgid "Café"\nmsgstr ""\n'
+    )
+    assert sent(content.encode(), PO) == ["Café"]
