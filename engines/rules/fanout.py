@@ -4,6 +4,7 @@ import math
 from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from engines.rules.analysis import Analysis
@@ -27,10 +28,11 @@ class Caps(NamedTuple):
     paths: int = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Path:
-    """One way from the source to a translation."""
+    """One way from the source to a translation. Most are dropped before they are ever spelled out."""
 
+    rules: Rulebook
     analysis: Analysis
     transfer: Transfer
     layout: Layout
@@ -38,21 +40,16 @@ class Path:
     scores: tuple[float, float, float]
     """Of the three rankers, each counted from the best of its stage."""
     log_probability: float
-    pieces: list[Piece]
-    words: tuple[str, ...]
-    """The pieces' texts in lower case."""
 
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        forms = self.layout.inflect(self.transfer.lemmas, self.realisation)
+        return self.rules.speller.pieces(self.layout.words, forms)
 
-class _Found(NamedTuple):
-    """A path that is not yet spelled out."""
-
-    total: float
-    analysis: Analysis
-    transfer: Transfer
-    layout: Layout
-    realisation: Realisation
-    scores: tuple[float, float, float]
-    log_probability: float
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The pieces' texts in lower case."""
+        return tuple([text.lower() for text, _ in self.pieces])
 
 
 def fan_out(
@@ -63,11 +60,11 @@ def fan_out(
     scored = [(rankers.parse.score(each.cost, each.features()), each) for each in analyses]
     scored.sort(key=lambda pair: -pair[0])
     parse_total = _log_sum([score for score, _ in scored])
-    found: list[_Found] = []
+    found: list[Path] = []
 
     def too_low(score: float) -> bool:
         """Later stages only lower a score, so nothing that follows from this one would be kept."""
-        return len(found) == caps.paths and score <= found[-1].total
+        return len(found) == caps.paths and score <= sum(found[-1].scores)
 
     for rank, (parse_score, analysis) in enumerate(scored):
         parse = parse_score - scored[0][0]
@@ -96,19 +93,10 @@ def fan_out(
                 scores = (*upper, realisation.score - realisations[0].score)
                 if too_low(sum(scores)):
                     break
-                path = _Found(
-                    sum(scores), analysis, transfer, layout, realisation, scores, above + realisation.score
-                )
-                insort(found, path, key=lambda each: -each.total)
+                path = Path(rules, analysis, transfer, layout, realisation, scores, above + realisation.score)
+                insort(found, path, key=lambda each: -sum(each.scores))
                 del found[caps.paths :]
-    paths = []
-    for _, analysis, transfer, layout, realisation, scores, log_probability in found[
-        : 1 if deadline.expired else caps.paths
-    ]:
-        pieces = rules.speller.pieces(layout.words, layout.inflect(transfer.lemmas, realisation))
-        words = tuple([text.lower() for text, _ in pieces])
-        paths.append(Path(analysis, transfer, layout, realisation, scores, log_probability, pieces, words))
-    return paths
+    return found[:1] if deadline.expired else found
 
 
 def by_translation(paths: Sequence[Path]) -> list[tuple[Path, float]]:
