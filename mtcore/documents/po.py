@@ -13,7 +13,7 @@ from mtcore.documents.passage import Passage
 from mtcore.documents.passage_reader import message_passage
 from mtcore.documents.plurals import Plurals
 from mtcore.documents.po_message import Message, key_markers
-from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, parse_po, spell_field
+from mtcore.documents.po_parser import PO_DECLARATION, Entry, header_fields, header_key, parse_po, spell_field
 from mtcore.documents.saved import Saved
 from mtcore.documents.splice import Edit, insertion, splice
 from mtcore.text.lines import as_one_line
@@ -74,9 +74,10 @@ class Po(Document):
                 edits.append(self._fill(entry, *("" for _ in texts)))
         if not edits:
             return self.saved.write(self.saved.text)
-        saved = self.saved
-        if not saved.holds(splice(saved.text, [*self._complete_header(saved), *edits])):
-            saved = replace(saved, encoding="utf-8")
+        text = splice(self.saved.text, [*self._complete_header(self.saved), *edits])
+        if self.saved.holds(text):
+            return self.saved.write(text)
+        saved = replace(self.saved, encoding="utf-8")
         return saved.write(splice(saved.text, [*self._complete_header(saved), *edits]))
 
     def _fill(self, entry: Entry, singular: str, *plural: str) -> Edit:
@@ -131,9 +132,7 @@ class Po(Document):
             return []
         lines = self._header.translations[0].value.splitlines() if self._header else []
         lines = [
-            f"{key}: {wanted.pop(key)}"
-            if (key := line.partition(":")[0].rstrip().title()) in wanted
-            else line
+            f"{key}: {wanted.pop(key)}" if (key := header_key(line)) in wanted else line
             for line in map(str.lstrip, lines)
         ]
         lines += [f"{key}: {value}" for key, value in wanted.items()]

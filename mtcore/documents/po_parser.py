@@ -93,8 +93,11 @@ def parse_po(saved: Saved, name: str, deadline: Deadline = NEVER) -> Iterator[En
 
 
 def header_fields(header: str) -> dict[str, str]:
-    pairs = (line.partition(":") for line in header.splitlines())
-    return {key.strip().title(): value.strip() for key, colon, value in pairs if colon}
+    return {header_key(line): line.partition(":")[2].strip() for line in header.splitlines() if ":" in line}
+
+
+def header_key(line: str) -> str:
+    return line.partition(":")[0].strip().title()
 
 
 def spell_field(keyword: str, value: str, newline: str) -> str:
