@@ -126,10 +126,6 @@ NB_MODULE(consensus, module) {
       .def("found_in",
            [](const Table& table, nb::bytes text) { return array_of<bool>(table.matches(view(text))); })
       .def("word_numbers", word_numbers)
-      .def("parts",
-           [](const Table& table, In own) {
-             return by_row(table, [&, own = values(own, table.size())] { return parts(table, own); });
-           })
       .def("recall",
            [](const Table& table, ArrayIn<uint64_t> keys, In known) {
              return array_of<float>(recall(table, span_of(keys), values(known, keys.size())));
